@@ -1,0 +1,1 @@
+"""The analysis engine. Data flows files → geography → inputs → sampling → measures → analysis."""

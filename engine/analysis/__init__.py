@@ -1,0 +1,1 @@
+"""From scores to findings: stability, outliers and the verdict."""

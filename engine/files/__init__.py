@@ -1,0 +1,1 @@
+"""Reading units, tables and plans; writing exports."""

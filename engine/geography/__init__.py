@@ -1,0 +1,1 @@
+"""Cleaning shapes, finding neighbours and overlaying plans."""

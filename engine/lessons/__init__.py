@@ -1,0 +1,1 @@
+"""The example state and the classroom experiments."""

@@ -1,0 +1,98 @@
+"""Reading and writing the study file."""
+
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import ValidationError
+
+from engine.errors import InputError
+from engine.storage import FORMAT_VERSION, write_text
+from engine.study.model import Study
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn a refused setting into a message that names it."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(_describe(error)) from None
+
+
+def _describe(error: ValidationError) -> str:
+    # A setting with several allowed forms fails once for each, and the path gains the form's name.
+    problems: dict[str, list[str]] = {}
+    for problem in error.errors():
+        path = [part for part in problem["loc"] if isinstance(part, int) or part.isidentifier()]
+        where = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in path).lstrip(".")
+        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if problem["type"] == "missing":
+            reason = "this is required"
+        elif not isinstance(problem["input"], dict):
+            reason += f" (it is {str(problem['input'])[:60]})"
+        problems.setdefault(where or "the study", []).append(reason.replace("Input ", "it "))
+    where, reasons = next(iter(problems.items()))
+    message = f"In {where}: {', or '.join(reasons)}"
+    return message if message.endswith("?") else f"{message}."
+
+
+def check_format_version(version: object, what: str) -> None:
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{what} was saved by a newer District Lens (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}). Upgrade District Lens to open it."
+        )
+
+
+def parse_study(data: bytes, name: str) -> Study:
+    try:
+        values = tomllib.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'"{name}" is not a study file: {error}. Correct it and save it as UTF-8 text.'
+        ) from None
+    check_format_version(values.get("format_version"), f'"{name}"')
+    with plain_errors():
+        return Study.model_validate(values)
+
+
+def read_study(path: Path) -> Study:
+    try:
+        return parse_study(path.read_bytes(), path.name)
+    except OSError as error:
+        raise InputError(f'Cannot open "{path}": {error.strerror}. Check the path.') from None
+
+
+def study_text(study: Study) -> str:
+    return tomli_w.dumps(study.model_dump(mode="json", exclude_none=True))
+
+
+def write_study(study: Study, path: Path) -> None:
+    write_text(path, study_text(study))
+
+
+def map_paths(study: Study, change: Callable[[str], str]) -> Study:
+    """The study with every file path rewritten. Every file is named by a key called `path`."""
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, list):
+            return [visit(item) for item in value]
+        if isinstance(value, dict):
+            return {
+                key: change(item) if key == "path" else item if key == "votes" else visit(item)
+                for key, item in value.items()
+            }
+        return value
+
+    return Study.model_validate(visit(study.model_dump(mode="json", exclude_none=True)))
+
+
+def study_paths(study: Study) -> list[str]:
+    """Every file that the study names, once each."""
+    paths: dict[str, str] = {}
+    map_paths(study, lambda path: paths.setdefault(path, path))
+    return list(paths)
