@@ -1,4 +1,4 @@
-"""What a study's files hold, once read. Every array has one entry per unit, in the input's order."""
+"""What a study's files hold, once read. Arrays have one entry per unit, in the input's order."""
 
 from dataclasses import dataclass, field
 
