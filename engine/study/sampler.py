@@ -13,6 +13,7 @@ class SamplerSettings(Section):
     method: Literal["recom", "flip", "tree-split"] = "recom"
     chains: int = Field(4, ge=1, le=64)
     steps: int | None = Field(None, ge=1, le=MOST_STEPS)
+    min_steps: int | None = Field(None, ge=1, le=MOST_STEPS)
     max_steps: int | None = Field(None, ge=1, le=MOST_STEPS)
     burn_in: int | None = Field(None, ge=0, le=MOST_STEPS)
     thin: int | None = Field(None, ge=1, le=MOST_STEPS)

@@ -1,0 +1,96 @@
+"""Which steps are kept, where checkpoints fall, and when stability is checked.
+
+All of it follows from the problem and the settings, so a seed gives one result on any machine,
+with any number of workers, wherever the run was interrupted.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.errors import InputError
+from engine.sampling.catalogue import SAMPLERS
+from engine.sampling.shape import Pace, Recipe
+from engine.study.sampler import MOST_STEPS, SamplerSettings
+
+MOST_KEPT = 5_000_000
+MOST_SEGMENTS = 200_000  # per chain
+# In kept plans per chain: where checking begins, and the default budget.
+FIRST_CHECK, BUDGET = 250, 25_000
+BUDGET_SECONDS = 400  # per chain, by the sampler's own rough guess
+GROWTH = 1.3
+SEGMENT_CELLS, SEGMENT_PLANS = 2**24, 4000
+
+
+def filled_in(settings: SamplerSettings, pace: Pace) -> SamplerSettings:
+    burn_in, thin = pace.burn_in, pace.thin
+    if length := settings.steps or settings.max_steps:
+        burn_in = min(burn_in, length // 10)
+        thin = max(1, min(thin, length // FIRST_CHECK), length // (4 * BUDGET))
+    burn_in = burn_in if settings.burn_in is None else settings.burn_in
+    thin = settings.thin or thin
+    affordable = max(BUDGET_SECONDS / pace.seconds_per_step, 4 * FIRST_CHECK * pace.thin)
+    budget = max(burn_in + thin + int(min(BUDGET * thin, affordable)), settings.min_steps or 0)
+    max_steps = settings.max_steps if settings.steps else settings.max_steps or budget
+    length = settings.steps or max_steps or budget
+    if length < burn_in + thin:
+        raise InputError(
+            f"{length:,} steps keep no plan after a burn-in of {burn_in:,} with thin = {thin:,}. "
+            "Ask for more steps, or lower those two."
+        )
+    if (kept := settings.chains * ((length - burn_in) // thin)) > MOST_KEPT:
+        raise InputError(
+            f"This run would keep {kept:,} plans; the limit is {MOST_KEPT:,}. Raise thin, or ask "
+            "for fewer steps."
+        )
+    max_steps = max_steps and min(max_steps, MOST_STEPS)
+    return settings.replace(burn_in=burn_in, thin=thin, max_steps=max_steps)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    burn_in: int
+    thin: int
+    segment: int  # steps between checkpoints
+    staggered: bool  # keep odd and even steps in turn
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> Self:
+        settings, units = recipe.settings, len(recipe.problem.population)
+        thin = settings.thin or 1
+        pace = SAMPLERS[settings.method].pace(recipe)
+        by_time = (0.15 + 1e-5 * units) / pace.seconds_per_step
+        by_size = thin * min(SEGMENT_PLANS, SEGMENT_CELLS // units + 1)
+        segment = max(1, int(min(by_time, by_size)))
+        if (length := settings.steps or settings.max_steps or 0) > segment * MOST_SEGMENTS:
+            raise InputError(
+                f"{length:,} steps a chain is past the limit of {segment * MOST_SEGMENTS:,} for "
+                "this method on these units. Ask for fewer steps."
+            )
+        # With two districts, Flip alternates between two halves of all plans.
+        periodic = settings.method == "flip" and recipe.problem.districts == 2
+        return cls(settings.burn_in or 0, thin, segment, periodic and thin % 2 == 0)
+
+    def segment_ends(self, steps: int) -> list[int]:
+        return [*range(self.segment, steps, self.segment), steps] if steps else []
+
+    def segment_start(self, end: int) -> int:
+        return (end - 1) // self.segment * self.segment
+
+    def kept_steps(self, after: int, until: int) -> Ints:
+        first = max((after - self.burn_in) // self.thin, 1)
+        counts = np.arange(first, (until - self.burn_in) // self.thin + 2)
+        steps = self.burn_in + counts * self.thin - self.staggered * (counts % 2)
+        kept: Ints = steps[(steps > after) & (steps <= until)]
+        return kept
+
+    def kept(self, steps: int) -> int:
+        """Plans kept by one chain of that length."""
+        return len(self.kept_steps(0, steps))
+
+    def next_check(self, steps: int) -> int:
+        wanted = max(self.burn_in + FIRST_CHECK * self.thin, steps * GROWTH)
+        return math.ceil(wanted / self.segment) * self.segment

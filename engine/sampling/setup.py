@@ -1,0 +1,234 @@
+"""From a study's rules to a sampler's recipe, with every default filled in."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.errors import InputError, listing, suggestion
+from engine.inputs.model import COUNTIES, Inputs
+from engine.measures.regions import count_splits
+from engine.sampling.catalogue import SAMPLERS
+from engine.sampling.ledger import Problem
+from engine.sampling.problem import new_problem, with_strengths
+from engine.sampling.schedule import filled_in
+from engine.sampling.scope import Scope, counterpart, find_plan, redrawn_scope
+from engine.sampling.shape import Recipe, Sampler
+from engine.sampling.tree_split import NoBalancedPlanError
+from engine.storage import fingerprint
+from engine.study.model import Study
+from engine.study.rules import GroupRule, Keeping, Rules
+from engine.study.sampler import SamplerSettings
+
+TIGHTEST_DEFAULT, LOOSEST_DEFAULT = 0.01, 0.05
+# Nearer the edge of the tolerance than this, a region's districts have too little room to vary.
+FEASIBLE_SHARE_OF_TOLERANCE = 0.75
+COMMON_SETTINGS = ("method", "chains", "burn_in", "thin", "seed")
+LENGTH_SETTINGS = ("steps", "min_steps", "max_steps", "workers")
+
+
+@dataclass(frozen=True, eq=False)
+class RegionAim:
+    """What the rules ask about one column of regions."""
+
+    name: str
+    of_unit: Ints  # for the units being redrawn
+    keep: Keeping
+    max_splits: int | None
+    baseline_splits: int
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    inputs: Inputs
+    study: Study  # with every default filled in
+    scope: Scope
+    scopes: dict[str, Scope]  # of every plan, by name
+    ideal: float
+    tolerance: float
+    aims: tuple[RegionAim, ...]
+    unweighted: Recipe  # before any region strength
+
+    @property
+    def sampler(self) -> Sampler:
+        return SAMPLERS[self.study.sampler.method]
+
+    def recipe(self, matched: dict[str, float]) -> Recipe:
+        """The recipe, given the strengths that pilot runs chose for the regions to match."""
+        named = {"ignore": 0.0, "whole": 1.0}
+        strengths = [
+            (aim.of_unit, (named | {"match": matched.get(aim.name, 0.0)})[aim.keep])
+            if isinstance(aim.keep, str)
+            else (aim.of_unit, aim.keep)
+            for aim in self.aims
+        ]
+        return replace(self.unweighted, problem=with_strengths(self.unweighted.problem, strengths))
+
+    def ensemble_key(self) -> str:
+        """The same for any two studies whose chains visit the same plans, however far they run."""
+        settings = self.study.sampler.model_dump(include={*COMMON_SETTINGS, *self.sampler.options})
+        aims = [
+            part
+            for aim in self.aims
+            if aim.keep != "ignore"
+            for part in (aim.of_unit, aim.keep, aim.keep == "match" and aim.baseline_splits)
+        ]
+        return fingerprint(self.scope.inside, *self.unweighted.problem, *aims, settings)
+
+
+def set_up(inputs: Inputs) -> Setup:
+    scope = redrawn_scope(inputs)
+    scopes = {plan.name: counterpart(inputs, scope, plan) for plan in inputs.plans}
+    rules, ideal, tolerance = _population_rules(inputs, scope)
+    settings = inputs.study.sampler
+    if rules.counties is None:
+        can_match = settings.method == "recom" and settings.tree != "uniform"
+        rules = rules.replace(
+            counties="match" if can_match and COUNTIES in inputs.regions else "ignore"
+        )
+    aims = _region_aims(inputs, scope, rules)
+    settings = _checked_settings(settings, aims)
+    problem = new_problem(
+        scope.graph,
+        inputs.population[scope.inside],
+        len(scope.districts),
+        tolerance,
+        ideal=ideal,
+        max_cut_edges=_cut_edge_bound(scope, rules),
+        split_caps=[(aim.of_unit, aim.max_splits) for aim in aims if aim.max_splits is not None],
+        group_floors=[_group_floor(inputs, scope, scopes, rule) for rule in rules.group_districts],
+    )
+    _refuse_the_impossible(inputs, scope, problem, aims, ideal, tolerance)
+    recipe = Recipe(problem, settings)
+    settings = filled_in(settings, SAMPLERS[settings.method].pace(recipe))
+    study = inputs.study.replace(rules=rules, sampler=settings)
+    recipe = replace(recipe, settings=settings)
+    return Setup(inputs, study, scope, scopes, ideal, tolerance, aims, recipe)
+
+
+def _population_rules(inputs: Inputs, scope: Scope) -> tuple[Rules, float, float]:
+    rules, plan = inputs.study.rules, scope.plan
+    people = np.bincount(scope.assignment, inputs.population[scope.inside], len(scope.districts))
+    if not people.sum() > 0:
+        raise InputError("Nobody lives in the districts to redraw. Check the population column.")
+    own = float(people.mean())
+    whole = float(inputs.population[plan.assignment >= 0].sum() / len(plan.labels))
+
+    def tolerance_around(ideal: float) -> float:
+        if rules.population_tolerance is not None:
+            return rules.population_tolerance
+        worst = math.ceil(np.abs(people / ideal - 1).max() * 1e4 - 1e-6) / 1e4
+        return min(max(worst, TIGHTEST_DEFAULT), LOOSEST_DEFAULT)
+
+    feasible = abs(own / whole - 1) <= FEASIBLE_SHARE_OF_TOLERANCE * tolerance_around(whole) + 1e-12
+    basis = rules.ideal or ("jurisdiction" if feasible else "region")
+    ideal = whole if basis == "jurisdiction" else own
+    tolerance = tolerance_around(ideal)
+    if abs(own / ideal - 1) > tolerance + 1e-12:
+        raise InputError(
+            f"The districts to redraw average {own:,.0f} people, too far from the jurisdiction's "
+            f"ideal of {whole:,.0f} for the tolerance. Use the region's own ideal, or widen it."
+        )
+    filled = rules.replace(baseline=plan.name, population_tolerance=tolerance, ideal=basis)
+    return filled, ideal, tolerance
+
+
+def _region_aims(inputs: Inputs, scope: Scope, rules: Rules) -> tuple[RegionAim, ...]:
+    asked = [(region.name, region.keep, region.max_splits) for region in rules.regions]
+    if COUNTIES in inputs.regions:
+        asked.insert(0, (COUNTIES, rules.counties or "ignore", rules.max_county_splits))
+    elif rules.counties not in ("ignore", 0) or rules.max_county_splits is not None:
+        raise InputError(
+            "The rules ask to keep counties together, but no county column is chosen. Choose one "
+            '(county under [units]), or set counties = "ignore".'
+        )
+    aims = []
+    for name, keep, max_splits in asked:
+        of_unit = inputs.regions[name].of_unit[scope.inside]
+        splits = int(count_splits(of_unit, scope.assignment[None])[0])
+        cap = 0 if keep == "whole" else max_splits
+        aims.append(RegionAim(name, of_unit, keep or "ignore", cap, splits))
+    return tuple(aims)
+
+
+def _checked_settings(settings: SamplerSettings, aims: tuple[RegionAim, ...]) -> SamplerSettings:
+    """Refuse whatever the sampler would otherwise drop in silence."""
+    sampler = SAMPLERS[settings.method]
+    read = {*COMMON_SETTINGS, *LENGTH_SETTINGS, *sampler.options}
+    if unread := sorted(set(settings.model_dump(exclude_defaults=True)) - read):
+        raise InputError(
+            f"{sampler.title} has no use for the setting {listing(unread)}. Remove it, or choose "
+            "another method."
+        )
+    favoured = [aim.name for aim in aims if aim.keep != "ignore"]
+    if favoured and (not sampler.favours_regions or settings.tree == "uniform"):
+        who = 'tree = "uniform"' if sampler.favours_regions else sampler.title
+        raise InputError(
+            f"{who} cannot favour keeping {listing(favoured)} together. Use ReCom with minimum "
+            'trees, or set them to "ignore" and cap their splits instead.'
+        )
+    if "tree" in sampler.options and settings.tree is None:
+        return settings.replace(tree="minimum" if favoured else "uniform")
+    return settings
+
+
+def _cut_edge_bound(scope: Scope, rules: Rules) -> int | None:
+    baseline = np.not_equal(*scope.assignment[scope.graph.edges.T]).sum()
+    asked = [
+        (rules.max_cut_edges, 1),
+        (rules.max_cut_edge_share, len(scope.graph.edges)),
+        (rules.max_cut_edge_multiple, baseline),
+    ]
+    return min((int(bound * of + 1e-9) for bound, of in asked if bound is not None), default=None)
+
+
+def _group_floor(
+    inputs: Inputs, scope: Scope, scopes: dict[str, Scope], rule: GroupRule
+) -> tuple[Ints, int]:
+    groups = {group.source.name: group for group in inputs.groups}
+    if rule.group not in groups:
+        raise InputError(
+            f'A rule names the group "{rule.group}", which the study lacks. '
+            + suggestion(rule.group, groups)
+        )
+    margin = groups[rule.group].count - rule.share * groups[rule.group].of
+    needed = rule.districts
+    if needed is None:
+        like = scopes[find_plan(inputs, rule.like_plan).name]
+        needed = int((np.bincount(like.assignment, margin[like.inside]) > 1e-6).sum())
+    if needed > len(scope.districts):
+        raise InputError(
+            f'The rule on "{rule.group}" asks for {needed} districts, but only '
+            f"{len(scope.districts)} are redrawn. Ask for fewer."
+        )
+    return margin[scope.inside], needed
+
+
+def _refuse_the_impossible(
+    inputs: Inputs,
+    scope: Scope,
+    problem: Problem,
+    aims: tuple[RegionAim, ...],
+    ideal: float,
+    tolerance: float,
+) -> None:
+    people, most = inputs.population[scope.inside], ideal * (1 + tolerance)
+    if (too_large := problem.population > problem.high).any() and people.max() > most:
+        ids = inputs.geography.ids[scope.inside][too_large]
+        named = [f"{id_} ({n:,.0f} people)" for id_, n in zip(ids, people[too_large], strict=True)]
+        needed = math.ceil((people.max() / ideal - 1) * 1000) / 1000
+        raise NoBalancedPlanError(
+            f"A district may hold at most {most:,.0f} people, and these units each hold more: "
+            f"{listing(named)}. Use smaller units, or a tolerance of at least {needed:.1%}."
+        )
+    for aim in aims:
+        placed = aim.of_unit >= 0
+        sizes = np.bincount(aim.of_unit[placed], people[placed])
+        labels = [inputs.regions[aim.name].labels[i] for i in np.flatnonzero(sizes > most)]
+        if aim.max_splits is not None and len(labels) > aim.max_splits:
+            raise InputError(
+                f"The rules allow {aim.max_splits} of the {aim.name} to be split, but "
+                f"{len(labels)} hold more people than a district: {listing(labels)}. Allow more "
+                "splits, or favour keeping them whole with a strength of 1."
+            )

@@ -1,0 +1,184 @@
+"""Random valid plans from nothing: cut districts one by one from spanning trees."""
+
+import numpy as np
+
+from engine.arrays import Array, Ints
+from engine.compiled import inlined, kernel, signed, subroutine
+from engine.errors import InputError
+from engine.geography.graph import Graph
+from engine.sampling.ledger import Ledger, Problem, breach, in_tolerance, move, new_ledger
+from engine.sampling.patch import merge
+from engine.sampling.random import below
+from engine.sampling.recom import recombine
+from engine.sampling.shape import Recipe, blank_plans
+from engine.sampling.trees import (
+    Forester,
+    assign_sides,
+    choose_cut,
+    find_cuts,
+    new_forester,
+    survey,
+    swap_moved,
+    window,
+)
+
+TREES_PER_DISTRICT = 60
+MENDING_ATTEMPTS = 3
+
+
+class NoBalancedPlanError(InputError):
+    """The population tolerance is too tight for the units."""
+
+    def __init__(self, message: str, workable_tolerance: float | None = None) -> None:
+        super().__init__(message)
+        self.workable_tolerance = workable_tolerance
+
+
+class RulesNotMetError(InputError):
+    """Balanced plans exist, but none was found that obeys the other rules."""
+
+
+def start(recipe: Recipe, rng: Array) -> Array:
+    """A random plan that obeys every rule."""
+    problem = recipe.problem
+    forester = new_forester(problem, recipe.minimum_trees)
+    steps = min(2000 * problem.districts, 10**7 * problem.districts // len(problem.population))
+    for _ in range(MENDING_ATTEMPTS):
+        ledger = balanced_plan(problem, forester, rng)
+        if _mend(problem, ledger, forester, steps, rng):
+            return ledger.plan
+    raise RulesNotMetError(
+        f"No plan was found that obeys every rule. The closest {_describe_breach(problem, ledger)}."
+        " Loosen that rule or turn it off."
+    )
+
+
+def advance(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Array, Array]:
+    """Every draw is independent of the last, so only the kept ones are made."""
+    plans = blank_plans(recipe, stops)
+    for plan in plans:
+        plan[:] = start(recipe, rng)
+    return plans, plans[-1]
+
+
+def balanced_plan(problem: Problem, forester: Forester, rng: Array) -> Ledger:
+    """A random plan of connected districts in tolerance. It may break the other rules."""
+    units = len(problem.population)
+    part = Graph(units, problem.edges, np.empty(0)).components()
+    counts = _apportion(np.bincount(part, problem.population), problem.districts)
+    lowest = np.cumsum(counts) - counts
+    if counts.min() > 0:
+        ledger = new_ledger(problem, lowest[part])
+        size = units * problem.districts
+        effort = 20 * size + min(5000 * size, 6 * 10**7)
+        if all(
+            _split(problem, ledger, forester, np.arange(first, first + count), effort, rng)
+            for first, count in zip(lowest, counts, strict=True)
+        ):
+            return ledger
+    raise NoBalancedPlanError(
+        f"No balanced plan of {problem.districts} connected districts was found. Widen the "
+        "population tolerance, or use smaller units."
+    )
+
+
+def _apportion(people: Array, districts: int) -> Ints:
+    """Share the districts among parts that do not touch, by largest remainder."""
+    quota = people / people.sum() * districts
+    counts: Ints = np.floor(quota).astype(np.int64)
+    counts[np.argsort(counts - quota, kind="stable")[: districts - counts.sum()]] += 1
+    return counts
+
+
+@kernel
+def _split(
+    problem: Problem, ledger: Ledger, forester: Forester, labels: Ints, effort: int, rng: Array
+) -> bool:
+    """Divide district `labels[0]` among all the labels, spending at most so many tree nodes."""
+    rest, uncut, setbacks = labels[0], len(labels), 0
+    while uncut > 1 and effort > 0:
+        if cut_district(problem, ledger, forester, rest, labels[uncut - 1], uncut, rng):
+            uncut -= 1
+            effort -= forester.patch.size[0]
+            continue
+        # What is left cannot be cut. Take back some districts beside it, more after many setbacks.
+        effort -= TREES_PER_DISTRICT * forester.patch.size[0]
+        setbacks += 1
+        for _ in range(min(1 + below(rng, 1 + setbacks // 4), len(labels) - uncut)):
+            freed = _dissolve_a_neighbour(problem, ledger, forester, rest, rng)
+            for position in range(uncut, len(labels)):
+                if labels[position] == freed:
+                    labels[position] = labels[uncut]
+            labels[uncut] = freed
+            uncut += 1
+    return uncut == 1 and in_tolerance(problem, ledger.people[rest])
+
+
+@subroutine
+def cut_district(
+    problem: Problem,
+    ledger: Ledger,
+    forester: Forester,
+    rest: int,
+    new: int,
+    uncut: int,
+    rng: Array,
+) -> bool:
+    """Cut district `new` from district `rest`, which has the people for `uncut` districts."""
+    survey(problem, ledger.plan, forester, _any_unit(ledger, rest, rng), rest)
+    low, high = window(problem, ledger.people[rest], uncut)
+    if not find_cuts(forester, low, high, TREES_PER_DISTRICT, rng):
+        return False
+    choose_cut(problem, forester.patch, low, high, rng)
+    assign_sides(problem, ledger, forester.patch, new, rest)
+    return True
+
+
+@inlined
+def _any_unit(ledger: Ledger, district: int, rng: Array) -> int:
+    while True:
+        unit = below(rng, len(ledger.plan))
+        if ledger.plan[unit] == district:
+            return unit
+
+
+@inlined
+def _dissolve_a_neighbour(
+    problem: Problem, ledger: Ledger, forester: Forester, rest: int, rng: Array
+) -> int:
+    while True:
+        edge, end = below(rng, len(problem.edges)), below(rng, 2)
+        unit = signed(problem.edges[edge, end])
+        district = signed(ledger.plan[unit])
+        if district != rest and ledger.plan[problem.edges[edge, 1 - end]] == rest:
+            break
+    merge(problem, ledger.plan, forester.patch, unit, district)
+    for node in range(forester.patch.size[0]):
+        move(problem, ledger, forester.patch.unit[node], rest)
+    return int(district)
+
+
+@kernel
+def _mend(problem: Problem, ledger: Ledger, forester: Forester, steps: int, rng: Array) -> bool:
+    """Take only ReCom steps that lead no farther from the rules, until they all hold."""
+    distance = breach(problem, ledger)
+    while distance > 0 and steps > 0:
+        a, b, moved = recombine(problem, ledger, forester, np.bool_(False), rng)
+        if moved < 0:
+            break
+        if breach(problem, ledger) > distance:
+            swap_moved(problem, ledger, forester.patch, moved, a, b)
+        distance = breach(problem, ledger)
+        steps -= 1
+    return distance == 0
+
+
+def _describe_breach(problem: Problem, ledger: Ledger) -> str:
+    over = (ledger.margins > 0).sum(axis=1)
+    for found, needed in zip(over, problem.min_districts, strict=True):
+        if found < needed:
+            return f"had {found} districts over the group's share, where the rule asks for {needed}"
+    for found, most in zip(ledger.splits, problem.max_splits, strict=True):
+        if found > most:
+            return f"split {found} counties or other regions, where the rule allows {most}"
+    return f"had {ledger.cut_edges[0]:,} cut edges, where the rule allows {problem.max_cut_edges:,}"

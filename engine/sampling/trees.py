@@ -1,0 +1,138 @@
+"""Splitting a patch by cutting one edge of a random spanning tree."""
+
+from typing import NamedTuple
+
+from engine.arrays import Array
+from engine.compiled import inlined, subroutine, word
+from engine.sampling.boruvka import Contraction, draw_minimum_tree, list_edges, new_contraction
+from engine.sampling.ledger import Ledger, Problem, move
+from engine.sampling.patch import Patch, merge, new_patch
+from engine.sampling.random import below
+from engine.sampling.wilson import Walks, draw_uniform_tree, lay_exits, new_walks
+
+
+class Forester(NamedTuple):
+    """The kind of tree to draw, and the space to draw it in."""
+
+    minimum: bool
+    patch: Patch
+    walks: Walks
+    contraction: Contraction
+
+
+def new_forester(problem: Problem, minimum: bool) -> Forester:
+    patch = new_patch(problem)
+    return Forester(minimum, patch, new_walks(patch), new_contraction(problem, patch))
+
+
+@subroutine
+def survey(problem: Problem, plan: Array, forester: Forester, start: int, other: int) -> None:
+    """Get ready to draw trees of the district of unit `start` together with district `other`."""
+    merge(problem, plan, forester.patch, start, other)
+    if forester.minimum:
+        list_edges(problem, forester.patch, forester.contraction)
+    else:
+        lay_exits(forester.patch, forester.walks)
+
+
+@inlined
+def window(problem: Problem, people: int, districts: int) -> tuple[int, int]:
+    """The populations that one district may take, leaving enough and not too many for the rest."""
+    rest = districts - 1
+    return (
+        max(problem.low, people - rest * problem.high),
+        min(problem.high, people - rest * problem.low),
+    )
+
+
+@subroutine
+def find_cuts(forester: Forester, low: int, high: int, trees: int, rng: Array) -> int:
+    """Draw up to so many trees, until one has edges with a side in the window. Count those edges."""
+    patch = forester.patch
+    for _ in range(trees if low <= high else 0):
+        if forester.minimum:
+            draw_minimum_tree(patch, forester.contraction, rng)
+        else:
+            draw_uniform_tree(patch, forester.walks, rng)
+        cuts = _count_cuts(patch, low, high)
+        if cuts:
+            return cuts
+    return 0
+
+
+@inlined
+def _fits(people: int, low: int, high: int) -> bool:
+    return bool(word(people - low) <= word(high - low))
+
+
+@inlined
+def _count_cuts(patch: Patch, low: int, high: int) -> int:
+    size, total, cuts = patch.size[0], 0, 0
+    for node in range(size):
+        patch.beneath[node] = patch.people[node]
+        total += patch.people[node]
+    for position in range(size - 1):
+        node = patch.order[position]
+        people = patch.beneath[node]
+        patch.beneath[patch.parent[node]] += people
+        cuts += _fits(people, low, high) | _fits(total - people, low, high)
+    return cuts
+
+
+@inlined
+def _surcharge(problem: Problem, patch: Patch, node: int) -> float:
+    unit, parent = patch.unit[node], patch.unit[patch.parent[node]]
+    slot = word(problem.first[unit])
+    while problem.neighbours[slot] != parent:
+        slot += word(1)
+    return float(problem.surcharge[slot])
+
+
+@subroutine
+def choose_cut(problem: Problem, patch: Patch, low: int, high: int, rng: Array) -> None:
+    """Mark in `side` the part that fits the window, for one of the cuts that `find_cuts` counted.
+
+    The choice is uniform among the cuts across the strongest region borders.
+    """
+    size = patch.size[0]
+    root = patch.order[size - 1]
+    total = patch.beneath[root]
+    chosen, strongest, tied = 0, -1.0, 0
+    for position in range(size - 1):
+        node = patch.order[position]
+        people = patch.beneath[node]
+        if _fits(people, low, high) | _fits(total - people, low, high):
+            strength = _surcharge(problem, patch, node)
+            if strength > strongest:
+                strongest, tied = strength, 0
+            if strength == strongest:
+                tied += 1
+                if below(rng, tied) == 0:
+                    chosen = position
+    cut = patch.order[chosen]
+    patch.side[root] = not _fits(patch.beneath[cut], low, high)
+    for height in range(size - 1):
+        node = patch.order[word(size - 2 - height)]
+        patch.side[node] = patch.side[patch.parent[node]] ^ (node == cut)
+
+
+@subroutine
+def assign_sides(problem: Problem, ledger: Ledger, patch: Patch, marked: int, rest: int) -> int:
+    """Give the marked side to one district and the rest to another. Return how many units moved.
+
+    The tree is spent: `order` now starts with the nodes that moved.
+    """
+    moved = 0
+    for node in range(patch.size[0]):
+        patch.order[word(moved)] = node
+        moved += ledger.plan[patch.unit[node]] != rest + patch.side[node] * (marked - rest)
+    swap_moved(problem, ledger, patch, moved, marked, rest)
+    return moved
+
+
+@subroutine
+def swap_moved(problem: Problem, ledger: Ledger, patch: Patch, moved: int, a: int, b: int) -> None:
+    """Move the first nodes of `order` to the other of two districts. A second call undoes it."""
+    for position in range(moved):
+        unit = patch.unit[patch.order[position]]
+        move(problem, ledger, unit, word(a + b - ledger.plan[unit]))
