@@ -1,0 +1,1 @@
+"""Serving many visitors from one machine: workspaces, stored studies, sharing and launch."""

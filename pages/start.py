@@ -1,0 +1,83 @@
+"""Start: the ways in, and the visitor's saved studies."""
+
+import streamlit as st
+
+from engine.hosting import settings
+from engine.hosting.opening import open_uploads
+from engine.hosting.private_link import private_path
+from engine.hosting.studies import disk_used, in_megabytes
+from engine.study.model import Study
+from engine.study.sources import UnitsSource
+from pages.widgets.saved_studies import show_studies
+from pages.widgets.session import open_study, site_address, workspace, workspace_token
+from pages.widgets.text import header, problems
+
+
+def way_in(title: str, icon: str, text: str, action: str, primary: bool = False) -> bool:
+    with st.container(border=True, height="stretch", vertical_alignment="distribute"):
+        with st.container(gap="xsmall"):
+            st.subheader(title, icon=f":material/{icon}:", anchor=False)
+            st.markdown(text)
+        return st.button(action, type="primary" if primary else "secondary", width="stretch")
+
+
+mine = workspace().create()
+header(
+    "Is this districting plan unusual?",
+    "District Lens draws thousands of plans by the same rules, with no regard to party or race, "
+    "and shows whether yours stands out from them, where, and for whom.",
+)
+
+left, middle, right = st.columns(3)
+with left:
+    example = way_in(
+        "See an example",
+        "explore",
+        "A fictional state with a gerrymander to find. You need no files.",
+        "Try the example",
+        primary=True,
+    )
+with middle:
+    state = way_in(
+        "Have only a plan?",
+        "travel_explore",
+        "Get any state's precincts, census counts and elections, then add your plan.",
+        "Pick a state",
+    )
+with right:
+    upload = way_in(
+        "Have your own data?",
+        "upload_file",
+        "Bring a shapefile, GeoJSON or GeoPackage, and one plan or many.",
+        "Upload your files",
+    )
+
+with problems():
+    if state or upload:
+        draft = mine.add(Study(units=UnitsSource()))
+        open_study(draft, "pages/data.py", way_in="state" if state else "upload")
+
+if folders := mine.studies():
+    st.header("Your studies", anchor=False)
+    show_studies(folders)
+
+with st.expander("Open a study file or a replay bundle", icon=":material/folder_open:"):
+    files = st.file_uploader(
+        "A study file (.toml) together with the data files that it names, or one replay bundle "
+        "(.zip)",
+        accept_multiple_files=True,
+    )
+    if st.button("Open these files", disabled=not files):
+        with problems(), st.spinner("Opening…"):
+            opened = open_uploads(mine, [(file.name, file.getvalue()) for file in files])
+            open_study(opened, "pages/plans.py")
+
+with st.expander("Your private link", icon=":material/key:"):
+    st.markdown(
+        "Only this browser can see your studies. This link opens them in another browser, or after "
+        "you clear your cookies. **Keep it like a password:** whoever has it can read, change and "
+        "delete all of them."
+    )
+    st.code(site_address() + private_path(workspace_token()), language=None, wrap_lines=True)
+    used, allowed = disk_used(mine.path), settings.workspace_bytes()
+    st.caption(f"Your studies use {in_megabytes(used)} of {in_megabytes(allowed)}.")
