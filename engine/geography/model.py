@@ -1,11 +1,12 @@
 """The units of a jurisdiction, cleaned and connected."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Ints
+from engine.arrays import Array, Floats, Ints, Mask
+from engine.errors import counted, listing
 from engine.geography.graph import Graph
 
 
@@ -18,14 +19,41 @@ class Note:
     units: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 
+def note_on(kind: str, sentence: str, marked: Mask, ids: Array) -> Note:
+    """A note that ends by counting and naming the units that it is about."""
+    units = np.flatnonzero(marked)
+    return Note(kind, f"{sentence} ({counted(len(units), 'unit')}: {listing(ids[units])}).", units)
+
+
+class _OnFirstUse:
+    """A field that may be given a function, which is called when the field is first read."""
+
+    def __get__(self, owner: Any, _: Any = None) -> Any:
+        if owner is None:
+            return None
+        if callable(owner.__dict__["_shapes"]):
+            owner.__dict__["_shapes"] = owner.__dict__["_shapes"]()
+        return owner.__dict__["_shapes"]
+
+    def __set__(self, owner: Any, value: Any) -> None:
+        owner.__dict__["_shapes"] = value
+
+
 @dataclass(frozen=True, eq=False)
 class Geography:
     ids: Array  # text, in the input's order
     graph: Graph  # with islands linked and the user's edits made
-    shapes: Any = None  # a GeoSeries forming a clean coverage, in metres; None for a bare graph
+    # A GeoSeries forming a clean coverage, in metres; None for a bare graph.
+    shapes: Any = _OnFirstUse()
     area: Floats | None = None
     perimeter: Floats | None = None
     centres: Floats | None = None  # (units, 2)
     components: int = 1  # before any linking
     links: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
     notes: tuple[Note, ...] = ()
+    located: bool = True  # False when the file's projection is unknown
+    key: str = ""  # the same whenever the shapes are, for caching what is drawn from them
+
+    def changed(self, **changes: Any) -> "Geography":
+        """Like `dataclasses.replace`, but leaves the shapes unread."""
+        return replace(self, **{"shapes": vars(self)["_shapes"], **changes})

@@ -14,13 +14,14 @@ COUNTIES = "counties"
 class Portions:
     """A plan that splits units: each row gives a fraction of a unit to a district.
 
-    Whole units have rows too, so each assigned unit's fractions add up to 1.
+    Whole units have rows too, so each assigned unit's fractions add up to 1. A partial plan
+    has no rows for the ground that it leaves out.
     """
 
     unit: Ints
     district: Ints
     fraction: Floats
-    basis: str  # "area" or "block population"
+    basis: str  # "area", "block population" or "number of blocks"
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,11 @@ from engine.study.base import Name, Section
 from engine.study.rules import Rules
 from engine.study.sampler import SamplerSettings
 from engine.study.sources import (
+    BlocksSource,
     ElectionSource,
     GroupSource,
     IncumbentsSource,
+    LinkEdits,
     PlanSource,
     TableSource,
     UnitsSource,
@@ -41,6 +43,8 @@ class Study(Section):
     name: Name = "Untitled study"
     units: UnitsSource
     tables: tuple[TableSource, ...] = ()
+    blocks: BlocksSource | None = None
+    links: LinkEdits = LinkEdits()
     plans: tuple[PlanSource, ...] = ()
     groups: tuple[GroupSource, ...] = ()
     elections: tuple[ElectionSource, ...] = ()

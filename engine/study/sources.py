@@ -1,28 +1,78 @@
 """The sections of a study that say where its data comes from."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from engine.study.base import Name, Section, Share
+from engine.study.base import Label, Name, Section, Share
+
+Missing = Literal["refuse", "zero"]
+PostalCode = Annotated[str, BeforeValidator(lambda code: str(code).strip().upper())]
 
 
-class UnitsSource(Section):
+class FileOptions(Section):
+    """What a file cannot always say for itself."""
+
+    layer: str | None = None
+    crs: str | None = Field(None, pattern=r"(?i)^(EPSG|ESRI):\d{4,6}$")
+    decimal: Literal[".", ","] | None = None
+
+
+class UnitsSource(FileOptions):
     path: str | None = None
+    state: PostalCode | None = None
     id: str | None = None
     population: str | None = None
     county: str | None = None
+    missing: Missing = "refuse"
+    merge_column: str | None = None
+    merge_plan: Name | None = None
+
+    @model_validator(mode="after")
+    def _one_way_to_merge(self) -> Self:
+        if self.merge_column and self.merge_plan:
+            raise ValueError("give merge_column or merge_plan, not both.")
+        return self
 
 
-class TableSource(Section):
+class TableSource(FileOptions):
     path: str
+    id: str | None = None
+    spread: bool = False
 
 
-class PlanSource(Section):
+class BlocksSource(FileOptions):
+    """Census blocks: their shapes, or a table that gives each one's unit or population."""
+
+    path: str
+    id: str | None = None
+    unit: str | None = None
+    population: str | None = None
+    tables: tuple[TableSource, ...] = ()
+
+
+class LinkEdits(Section):
+    """Pairs of unit ids to treat as neighbours, or not, whatever their shapes say."""
+
+    add: tuple[tuple[Label, Label], ...] = ()
+    drop: tuple[tuple[Label, Label], ...] = ()
+
+
+class PlanSource(FileOptions):
     name: Name
     column: str | None = None
     path: str | None = None
+    id: str | None = None
+    select: Label | None = None
     unassigned: Literal["refuse", "neighbour"] = "refuse"
+    partial: bool = False
+    not_districts: tuple[Label, ...] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if self.column is None and self.path is None:
+            raise ValueError("give the plan a column of the units, or the path of a plan file.")
+        return self
 
 
 class GroupSource(Section):
@@ -31,6 +81,7 @@ class GroupSource(Section):
     of: str
     thresholds: tuple[Share, ...] = (0.37, 0.5, 0.55)
     band: tuple[Share, Share] = (0.37, 0.55)
+    missing: Missing = "refuse"
 
     @model_validator(mode="after")
     def _band_rises(self) -> Self:
@@ -42,9 +93,11 @@ class GroupSource(Section):
 class ElectionSource(Section):
     name: Name
     votes: dict[Name, str] = Field(min_length=2, max_length=2)
+    missing: Missing = "refuse"
 
 
-class IncumbentsSource(Section):
+class IncumbentsSource(FileOptions):
     """Where incumbents live: a table of unit ids, or of points."""
 
     path: str
+    id: str | None = None

@@ -1,0 +1,64 @@
+"""Repairing shapes until they tile the map: no crossings, overlaps or hairline gaps."""
+
+import numpy as np
+import shapely
+
+from engine.arrays import Array, Floats, Mask
+from engine.geography.borders import segments
+
+GAP_METRES = 1.0
+_POLYGON, _MULTIPOLYGON, _COLLECTION = 3, 6, 7
+
+
+def valid_polygons(shapes: Array) -> tuple[Array, Mask]:
+    """Each shape as a valid flat polygon, empty if it has no area, and which needed repair."""
+    shapes = shapely.force_2d(shapes) if shapely.has_z(shapes).any() else shapes.copy()
+    for row in np.flatnonzero(shapely.get_type_id(shapes) == _COLLECTION):
+        parts = shapely.get_parts(shapely.get_parts(shapes[row]))
+        shapes[row] = shapely.MultiPolygon(list(parts[shapely.get_type_id(parts) == _POLYGON]))
+    usable = np.isin(shapely.get_type_id(shapes), (_POLYGON, _MULTIPOLYGON))
+    shapes[~usable | ~(shapely.length(shapes) < 1e12)] = shapely.Polygon()
+    broken = ~shapely.is_valid(shapes)
+    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
+    shapes[shapely.is_empty(shapes)] = shapely.Polygon()
+    return shapes, broken
+
+
+def tile(shapes: Array, metre: float) -> tuple[Array, Floats]:
+    """Valid polygons as a clean coverage, and the share of its area that each one gained."""
+    gap = GAP_METRES * metre
+    if _tiles(shapes, gap):
+        return shapes, np.zeros(len(shapes))
+    # An overlap goes to the smaller unit, so that a town drawn on top of its county survives.
+    cleaned = shapely.coverage_clean(shapes, gap_width=gap, merge_strategy="min_area")
+    cleaned[shapely.is_empty(cleaned)] = shapely.Polygon()
+    before = shapely.area(shapes)
+    return cleaned, (shapely.area(cleaned) - before) / np.where(before > 0, before, 1)
+
+
+def _tiles(shapes: Array, gap: float) -> bool:
+    """Whether valid polygons already form a coverage without hairline gaps.
+
+    Shared borders cancel out, so only the unshared ones need GEOS: they must meet only at their
+    ends, and enclose just as much ground as the units hold between them.
+    """
+    found = segments(shapely.orient_polygons(shapes))
+    shared = np.flatnonzero(found.same_as_next)
+    if found.same_as_next[shared + 1].any() or np.equal(*found.forward[[shared, shared + 1]]).any():
+        return False
+    alone = ~(found.same_as_next | np.roll(found.same_as_next, 1))
+    lines = shapely.linestrings(found.ends[alone])
+    if not shapely.is_simple(outline := shapely.multilinestrings(lines)):
+        return False
+    faces = shapely.get_parts(shapely.polygonize(lines))
+    held, enclosed = shapely.area(shapes).sum(), shapely.build_area(outline).area
+    hairline = 2 * shapely.area(faces) < gap * shapely.length(faces)
+    return bool(abs(held - enclosed) <= 1e-11 * held and not hairline.any())
+
+
+def in_parts(shapes: Array) -> Mask:
+    """Which units have a second part that is more than a speck."""
+    several = np.flatnonzero(shapely.get_num_geometries(shapes) > 1)
+    parts, owner = shapely.get_parts(shapes[several], return_index=True)
+    sizeable = shapely.area(parts) > 0.01 * shapely.area(shapes[several])[owner]
+    return np.bincount(several[owner[sizeable]], minlength=len(shapes)) > 1

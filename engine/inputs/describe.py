@@ -1,0 +1,135 @@
+"""What a study's inputs hold, for people to check before any sampling."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import counted, listing
+from engine.geography.graph import Graph
+from engine.geography.model import Note
+from engine.inputs.assigning import people_moved, split_units
+from engine.inputs.model import COUNTIES, Inputs, Plan
+
+
+def district_sums(plan: Plan, values: Floats) -> Floats:
+    placed = plan.assignment >= 0
+    return np.bincount(plan.assignment[placed], values[placed], len(plan.labels)).astype(np.float64)
+
+
+def deviations(people: Floats) -> Floats:
+    """How far each district is from an equal share of the plan's people, as a fraction."""
+    return people / people.mean() - 1 if people.any() else people
+
+
+def district_pieces(plan: Plan, graph: Graph, people: Floats) -> tuple[Ints, Ints]:
+    """How many pieces each district is in, and the units outside its most populous piece."""
+    piece = graph.components(plan.assignment)
+    district = plan.assignment[np.unique(piece, return_index=True)[1]]
+    order = np.lexsort((np.bincount(piece), np.bincount(piece, people)))
+    main = np.zeros(len(plan.labels) + 1, np.int64)
+    main[district[order]] = order
+    detached = np.flatnonzero((piece != main[plan.assignment]) & (plan.assignment >= 0))
+    return np.bincount(district[district >= 0], minlength=len(plan.labels)), detached
+
+
+def describe(inputs: Inputs) -> dict[str, Any]:
+    geography = inputs.geography
+    return {
+        "units": len(geography.ids),
+        "edges": len(geography.graph.edges),
+        "population": _number(inputs.population.sum()),
+        "components": geography.components,
+        "links": geography.ids[geography.links].tolist(),
+        "counties": len(inputs.regions[COUNTIES].labels) if COUNTIES in inputs.regions else None,
+        "groups": {
+            group.source.name: {
+                "columns": [group.source.count, group.source.of],
+                "count": _number(group.count.sum()),
+                "of": _number(group.of.sum()),
+                "definition": group.definition,
+            }
+            for group in inputs.groups
+        },
+        "elections": {
+            race.source.name: {
+                party: _number(votes.sum())
+                for party, votes in zip(race.source.votes, (race.first, race.second), strict=True)
+            }
+            for race in inputs.elections
+        },
+        "plans": {plan.name: describe_plan(plan, inputs) for plan in inputs.plans}
+        | {
+            plan.name: {
+                "districts": len(plan.labels),
+                "max_deviation": None if plan.population is None else _worst(plan.population),
+                "discontiguous": [],
+                "unassigned": 0,
+                "totals_only": list(plan.totals),
+                "notes": [],
+            }
+            for plan in inputs.totals_plans
+        },
+        "incumbents": None if inputs.incumbents is None else len(inputs.incumbents),
+        "notes": _notes((*geography.notes, *inputs.notes)),
+        "credits": list(inputs.credits),
+    }
+
+
+def describe_plan(plan: Plan, inputs: Inputs) -> dict[str, Any]:
+    people, portions = inputs.population, plan.portions
+    pieces, _ = district_pieces(plan, inputs.geography.graph, people)
+    return {
+        "districts": len(plan.labels),
+        "max_deviation": _worst(district_sums(plan, people)),
+        "discontiguous": [plan.labels[district] for district in np.flatnonzero(pieces > 1)],
+        "unassigned": int((plan.assignment < 0).sum()),
+        "split_units": len(split_units(portions)) if portions else 0,
+        "people_moved": round(people_moved(plan.assignment, portions, people)) if portions else 0,
+        "notes": _notes(plan.notes),
+    }
+
+
+def _worst(people: Floats) -> float:
+    return float(np.abs(deviations(people)).max())
+
+
+def _number(total: float) -> float:
+    total = round(float(total), 6)
+    return int(total) if total.is_integer() else total
+
+
+def _notes(notes: tuple[Note, ...]) -> list[dict[str, Any]]:
+    return [{"kind": note.kind, "text": note.text, "units": len(note.units)} for note in notes]
+
+
+def describe_text(inputs: Inputs) -> str:
+    facts = describe(inputs)
+    sizes = [
+        counted(facts["units"], "unit"),
+        counted(facts["edges"], "pair of neighbours", "pairs of neighbours"),
+        counted(facts["population"], "person", "people"),
+    ]
+    sizes += [counted(facts["counties"], "county", "counties")] if facts["counties"] else []
+    sizes += [counted(facts["incumbents"], "incumbent")] if facts["incumbents"] else []
+    lines = [f"{listing(sizes)}.", *(f"  {note['text']}" for note in facts["notes"])]
+    for name, group in facts["groups"].items():
+        lines.append(
+            f"Group {name}: {group['count']:,.0f} of {group['of']:,.0f} "
+            f"({group['count'] / group['of']:.1%}), from {' over '.join(group['columns'])}."
+        )
+        lines += [f"  Counts: {group['definition']}."] if group["definition"] else []
+    for name, votes in facts["elections"].items():
+        results = ", ".join(f"{party} {count:,.0f}" for party, count in votes.items())
+        lines.append(f"Election {name}: {results}.")
+    for name, plan in facts["plans"].items():
+        said = [counted(plan["districts"], "district")]
+        if plan["max_deviation"] is not None:
+            said.append(f"worst population deviation {plan['max_deviation']:.2%}")
+        if plan["discontiguous"]:
+            said.append(f"in pieces: {listing(plan['discontiguous'], 12)}")
+        if "totals_only" in plan:
+            said.append(f"known only by its totals of {listing(plan['totals_only']) or 'people'}")
+        lines.append(f"Plan {name}: {'; '.join(said)}.")
+        lines += [f"  {note['text']}" for note in plan["notes"]]
+    return "\n".join([*lines, *facts["credits"]])
