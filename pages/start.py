@@ -3,11 +3,11 @@
 import streamlit as st
 
 from engine.hosting import settings
+from engine.hosting.example import add_example
 from engine.hosting.opening import open_uploads
 from engine.hosting.private_link import private_path
 from engine.hosting.studies import disk_used, in_megabytes
-from engine.study.model import Study
-from engine.study.sources import UnitsSource
+from engine.hosting.workspaces import BLANK
 from pages.widgets.saved_studies import show_studies
 from pages.widgets.session import open_study, site_address, workspace, workspace_token
 from pages.widgets.text import header, problems
@@ -53,9 +53,12 @@ with right:
     )
 
 with problems():
+    if example:
+        with st.spinner("Making the example. Only the first time is slow.", show_time=True):
+            folder = add_example(mine)
+        open_study(folder, "pages/findings.py")
     if state or upload:
-        draft = mine.add(Study(units=UnitsSource()))
-        open_study(draft, "pages/data.py", way_in="state" if state else "upload")
+        open_study(mine.add(BLANK), "pages/data.py", way_in="state" if state else "upload")
 
 if folders := mine.studies():
     st.header("Your studies", anchor=False)

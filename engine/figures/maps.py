@@ -68,7 +68,7 @@ def units(
         return []
     count = geography.graph.units
     arcs = arcs_of(geography)
-    stroke = "#a9b2ad" if colouring is None else "#ffffff"
+    stroke = "#a9b2ad" if colouring is None else "#1f2a3340"
     colouring = colouring or Colouring(np.full(count, palette.LAND))
     rows = {"Unit": geography.ids, **(details or {})}
     width = float(np.clip(20 / np.sqrt(count), 0.15, 1))
@@ -196,7 +196,8 @@ def _place_labels(rings: Paths, labels: Sequence[str]) -> tuple[tuple[float, flo
             continue
         size = np.sqrt(areas[largest])
         holes = [_ring(rings, hole) for hole in own[areas[own] < -areas[largest] / 100]]
-        shape = shapely.simplify(shapely.Polygon(_ring(rings, largest), holes), size / 50, False)
+        shape = shapely.Polygon(_ring(rings, largest), holes)
+        shape = shapely.simplify(shape, size / 50, preserve_topology=False)
         if not shape.is_empty:
             radius = shapely.maximum_inscribed_circle(shape, size / 20)
             x, y = radius.coords[0]

@@ -27,8 +27,8 @@ _PARTIES = {
 # From Okabe and Ito's palette and Paul Tol's, without the parties' blue and red.
 PLANS = ("#d55e00", "#009e73", "#332288", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#1f2a33")
 DISTRICTS = (
-    "#77aadd", "#eedd88", "#44bb99", "#ee8866", "#99ddff",
-    "#ffaabb", "#bbcc33", "#b3a2d6", "#aaaa00", "#c9b8a3",
+    "#8fb8e0", "#f1e29c", "#6cc7ad", "#f0a083", "#b5e3fa",
+    "#fbc0cc", "#c6d46a", "#b9a9da", "#d9b36c", "#b8c2bd",
 )  # fmt: skip
 
 
@@ -114,7 +114,7 @@ def sequential(
     values: Floats, title: str, form: str = "{:.0%}", breaks: Sequence[float] | None = None
 ) -> Colouring:
     """Light to dark. Without `breaks`, the classes are round and equally wide."""
-    cuts = _round_breaks(values) if breaks is None else breaks
+    cuts = _round_breaks(values, form) if breaks is None else breaks
     stops = ("#f6f4dc", "#a5d5b8", "#3f9fa0", "#1b5a7a", "#1c2b52")
     shades = blend(stops, np.linspace(0, 1, len(cuts) + 1))
     return categories(_classes(values, cuts), _ranges(values, cuts, form), title, shades)
@@ -157,12 +157,13 @@ def _classes(values: Floats, breaks: Sequence[float]) -> Ints:
 def _ranges(values: Floats, breaks: Sequence[float], form: str) -> list[str]:
     ends = [form.format(value) for value in breaks]
     if not ends:
-        return [form.format(next(iter(values[np.isfinite(values)]), 0))]
+        known = np.sort(values[np.isfinite(values)])
+        return [" to ".join(dict.fromkeys(map(form.format, [*known[:1], *known[-1:]]))) or "Any"]
     between = [f"{low} to {high}" for low, high in pairwise(ends)]
     return [f"Under {ends[0]}", *between, f"{ends[-1]} or more"]
 
 
-def _round_breaks(values: Floats) -> list[float]:
+def _round_breaks(values: Floats, form: str) -> list[float]:
     known = values[np.isfinite(values)]
     if not len(known) or known.min() == known.max():
         return []
@@ -170,7 +171,16 @@ def _round_breaks(values: Floats) -> list[float]:
     low, high = np.quantile(known, [0.01, 0.99])
     if low == high:
         low, high = known.min(), known.max()
-    power = 10.0 ** np.floor(np.log10((high - low) / 7))
-    step = next(power * size for size in (1, 2, 5, 10) if power * size * 7 >= high - low)
+    power = 10.0 ** np.floor(np.log10((high - low) / 8))
+    steps = [power * size * 10.0**up for up in range(20) for size in (1, 2, 5)]
+    # The smallest step that makes few enough classes, and that `form` has the digits to show.
+    step = next(
+        (
+            step
+            for step in steps
+            if step * 8 >= high - low and len({form.format(step * n) for n in range(9)}) == 9
+        ),
+        steps[-1],
+    )
     multiples = np.arange(np.floor(low / step) + 1, np.ceil(high / step))
     return [float(f"{multiple * step:.12g}") for multiple in multiples]

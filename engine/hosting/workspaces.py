@@ -4,8 +4,9 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +14,12 @@ from engine.hosting import settings, sharing
 from engine.hosting.studies import StudyFolder, disk_used
 from engine.hosting.tokens import is_token, key_of, new_token
 from engine.storage import write_text
+from engine.study.file import study_text
 from engine.study.model import Study
+from engine.study.sources import UnitsSource
+
+BLANK = Study(units=UnitsSource())
+TRANSIENT = (".partial", ".lock")
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,9 @@ class Workspace:
         return StudyFolder(path) if known else None
 
     def studies(self) -> list[StudyFolder]:
-        """The most recently changed first."""
+        """The most recently changed first, without those that were begun and left blank."""
         found = filter(None, (self.find(path.name) for path in self.path.glob("studies/*")))
-        return sorted(found, key=changed_at, reverse=True)
+        return sorted(filterfalse(_is_blank, found), key=changed_at, reverse=True)
 
     @contextmanager
     def building(self) -> Iterator[StudyFolder]:
@@ -67,10 +73,21 @@ class Workspace:
         study = source.study.replace(name=name)
         with self.building() as folder:
             folder.require_room(disk_used(source.path))
-            transient = shutil.ignore_patterns("*.partial", "*.lock")
-            shutil.copytree(source.path, folder.path, ignore=transient, dirs_exist_ok=True)
-            folder.save(study)
+            for path in sorted(source.path.rglob("*")):
+                if path.is_file() and path != source.file and path.suffix not in TRANSIENT:
+                    target = folder.path / path.relative_to(source.path)
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    with suppress(FileNotFoundError):  # the worker may have just replaced it
+                        shutil.copyfile(path, target)
+            folder.save(study)  # last, so that a copy cut short is never taken for a whole one
         return folder
+
+
+def _is_blank(folder: StudyFolder) -> bool:
+    try:
+        return folder.file.read_bytes() == study_text(BLANK).encode()
+    except OSError:
+        return False
 
 
 def changed_at(folder: StudyFolder) -> float:

@@ -160,3 +160,16 @@ def upload(scope, *files):
 
 def _page(scope):
     return getattr(scope, "page", scope)
+
+
+def drawn_map(scope):
+    """The first interactive map in scope, once its shapes are on the screen."""
+    drawn = scope.locator('[class*="st-key-map-"] iframe').first.content_frame.locator(".drawn")
+    drawn.wait_for()
+    return drawn
+
+
+def map_server(home, study_file):
+    script = str(Path(__file__).with_name("map_app.py"))
+    command = (sys.executable, "-m", "streamlit", "run", script, "--server.headless=true")
+    return Server(home, (*command, "--server.port"), MAP_STUDY=str(study_file))

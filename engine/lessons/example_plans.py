@@ -1,0 +1,64 @@
+"""The fictional state's two plans: one drawn blind, and one optimised for a party."""
+
+import numpy as np
+from scipy.special import expit
+
+from engine.arrays import Array, Floats, Ints
+from engine.lessons.example_land import Land
+from engine.measures.regions import count_splits
+from engine.sampling.catalogue import SAMPLERS
+from engine.sampling.problem import new_problem, with_strengths
+from engine.sampling.random import generator
+from engine.sampling.shape import Recipe
+from engine.study.sampler import SamplerSettings
+
+DISTRICTS = 9
+TOLERANCE = 0.01
+COUNTY_STRENGTH = 0.5
+NEUTRAL_STEPS = 2000
+SEARCHES, BURSTS, BURST_STEPS = 4, 400, 8
+RECOM = SAMPLERS["recom"]
+
+
+def draw_plans(land: Land, people: dict[str, Ints], seed: int) -> tuple[Ints, Ints]:
+    """The gerrymander and the neutral plan, with districts numbered from 1, west to east."""
+    problem = new_problem(land.graph, people["TOTPOP"].astype(float), DISTRICTS, TOLERANCE)
+    recipe = Recipe(with_strengths(problem, [(land.county, COUNTY_STRENGTH)]), SamplerSettings())
+    rng = generator(seed)
+    # The neutral plan is wherever the chain happens to be. Nothing about it is chosen.
+    _, neutral = RECOM.advance(recipe, RECOM.start(recipe, rng), np.array([0, NEUTRAL_STEPS]), rng)
+    splits = count_splits(land.county, neutral[None])[0]
+
+    def merit(plans: Array) -> Floats:
+        """Safe Republican seats, less a penalty for splitting more or fewer counties."""
+        astray = np.maximum(np.abs(count_splits(land.county, plans) - splits) - 1, 0)
+        merits: Floats = _republican_seats(plans, people) - 0.1 * astray
+        return merits
+
+    found = []
+    for _ in range(SEARCHES):
+        # Short bursts (Cannon and others): walk a few steps, and go on from the best plan seen.
+        best = RECOM.start(recipe, rng)
+        for _ in range(BURSTS):
+            walked, _ = RECOM.advance(recipe, best, np.arange(BURST_STEPS + 1), rng)
+            seen = np.vstack([best, walked])
+            best = seen[merit(seen).argmax()]
+        found.append(best)
+    gerrymander = found[merit(np.array(found)).argmax()]
+    return _numbered(gerrymander, land.centres), _numbered(neutral, land.centres)
+
+
+def _republican_seats(plans: Array, people: dict[str, Ints]) -> Floats:
+    """Seats expected if each district's share may swing by a few points."""
+    democratic, republican = (
+        np.array([np.bincount(plan, people[f"PRES_{p}"] + people[f"GOV_{p}"]) for plan in plans])
+        for p in "DR"
+    )
+    seats: Floats = expit((republican / (democratic + republican) - 0.5) / 0.025).sum(axis=1)
+    return seats
+
+
+def _numbered(plan: Array, centres: Floats) -> Ints:
+    eastings = np.bincount(plan, centres[:, 0]) / np.bincount(plan)
+    numbers: Ints = eastings.argsort().argsort()[plan] + 1
+    return numbers

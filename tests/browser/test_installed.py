@@ -1,0 +1,115 @@
+"""The product as users get it: installed outside the checkout, from a wheel or a git URL."""
+
+import ast
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+import zipfile
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+
+from engine.study.file import write_study
+from tests.browser.driving import ROOT, Server, expect, go_to, press, visiting
+from tests.small_study import precincts, small_study
+
+NOT_SHIPPED = {
+    ".ci", ".gitignore", "CHANGELOG.md", "LICENSE", "README.md", "docs", "pyproject.toml",
+    "requirements.txt", "tests",
+}  # fmt: skip
+PIP = (sys.executable, "-m", "pip", "--quiet")
+
+
+def run(*command, cwd=None):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A repository of the checkout as it stands, with files not yet committed."""
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        pytest.skip("needs a git checkout")
+    tops = run("git", "ls-tree", "--name-only", "HEAD", cwd=ROOT).splitlines()
+    copy = tmp_path_factory.mktemp("source")
+    for name in run("git", "ls-files", "-co", "--exclude-standard", *tops, cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    settings = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
+    for command in (["init"], ["add", "."], [*settings, "commit", "--no-gpg-sign", "-m", "Copy"]):
+        run("git", *command, cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(*PIP, "wheel", "--no-deps", "--wheel-dir", folder, source)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_holds_every_file_of_the_product_and_no_other(source, wheel):
+    names = run("git", "ls-files", cwd=source).splitlines()
+    wanted = {f"districtlens/{name}" for name in names if name.split("/")[0] not in NOT_SHIPPED}
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == wanted
+
+
+def test_every_import_is_a_declared_dependency():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    lines = [*(ROOT / "requirements.txt").read_text().split(), *extras["dask"], *extras["ben"]]
+    declared = {name for line in lines for name in re.findall(r"[a-z][\w-]+", line)}
+    imported = set()
+    for path in [*ROOT.glob("*.py"), *ROOT.glob("engine/**/*.py"), *ROOT.glob("pages/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                modules = [node.module] if hasattr(node, "module") else [n.name for n in node.names]
+                imported |= {module.partition(".")[0] for module in modules}
+    providers = packages_distributions()
+    assert not [
+        module
+        for module in imported - {"engine", "pages", *sys.stdlib_module_names}
+        if not declared & {name.lower().replace("_", "-") for name in providers[module]}
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_command_and_the_app_work_once_installed(origin, source, wheel, browser, tmp_path):
+    # The new environment borrows this one's dependencies, which would take minutes to fetch again.
+    environment = tmp_path / "venv"
+    venv.create(environment, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", {"base": environment, "platbase": environment})
+    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    python = shutil.which("python", path=paths["scripts"])
+    target = wheel if origin == "wheel" else f"git+{source.as_uri()}"
+    run(python, *PIP[1:], "install", "--no-deps", "--ignore-installed", target, cwd=tmp_path)
+    command = shutil.which("districtlens", path=paths["scripts"])
+
+    (tmp_path / "squares.geojson").write_bytes(precincts())
+    write_study(small_study(), tmp_path / "study.toml")
+    assert json.loads(run(command, "check", "study.toml", "--json", cwd=tmp_path))["units"] == 16
+
+    server = Server(tmp_path / "home", (command, "--no-browser", "--port"), cwd=tmp_path)
+    with server, visiting(browser, server.url) as page:
+        button = page.get_by_role("button", name="Try the example")
+        expect(button).to_have_css("background-color", "rgb(15, 100, 102)")  # our config was read
+        if origin == "wheel":  # the worker too; once is enough, as it must compile afresh
+            button.click()
+            expect(page.get_by_text(re.compile("is an? .*outlier")).first).to_be_visible(
+                timeout=300_000
+            )
+        else:
+            press(page, "Upload your files")
+            go_to(page, "Methods")

@@ -1,0 +1,15 @@
+import pytest
+
+from engine.hosting.tokens import new_token
+from engine.hosting.workspaces import Workspace
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("DISTRICTLENS_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def workspace():
+    return Workspace.of(new_token())
