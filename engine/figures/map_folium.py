@@ -107,6 +107,7 @@ def folium_map(
     )
     drawn.default_js = [("leaflet", "/leaflet/leaflet.js")]
     drawn.default_css = [("leaflet", "/leaflet/leaflet.css")]
+    drawn.glyphicons_css = ""  # it names a font on another site
     data = {
         "layers": [_describe(layer, plane) for layer in layers],
         "frame": _box(corners).tolist(),

@@ -6,7 +6,7 @@ outline is then just the arcs whose two sides lie in different districts, joined
 
 from dataclasses import dataclass
 from typing import Any, Self
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 import shapely
@@ -77,13 +77,18 @@ class Arcs:
         return Paths(pieces.points[keep], starts, group[order[firsts]])
 
 
-_arcs: WeakKeyDictionary[Geography, Arcs] = WeakKeyDictionary()
+# Arcs last as long as any geography that uses them. A changed setting makes a new geography with
+# the same key.
+_held: WeakKeyDictionary[Geography, Arcs] = WeakKeyDictionary()
+_by_key: WeakValueDictionary[str, Arcs] = WeakValueDictionary()
 
 
 def arcs_of(geography: Geography) -> Arcs:
-    if geography not in _arcs:
-        _arcs[geography] = _find_arcs(np.asarray(geography.shapes.values))
-    return _arcs[geography]
+    if geography not in _held:
+        arcs = _by_key.get(geography.key) if geography.key else None
+        arcs = arcs or _find_arcs(np.asarray(geography.shapes.values))
+        _held[geography] = _by_key[geography.key] = arcs
+    return _held[geography]
 
 
 def _cycles(following: list[int], candidates: list[int]) -> tuple[Ints, Ints]:

@@ -28,7 +28,7 @@ _PARTIES = {
 PLANS = ("#d55e00", "#009e73", "#332288", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#1f2a33")
 DISTRICTS = (
     "#8fb8e0", "#f1e29c", "#6cc7ad", "#f0a083", "#b5e3fa",
-    "#fbc0cc", "#c6d46a", "#b9a9da", "#d9b36c", "#b8c2bd",
+    "#fbc0cc", "#c6d46a", "#b9a9da", "#d9b36c", "#d49ac0",
 )  # fmt: skip
 
 

@@ -14,7 +14,6 @@ from engine.figures import maps, palette
 from engine.hosting.gate import Gate
 from engine.inputs.load import load_inputs
 from engine.study.file import read_study
-from pages.widgets.map import show_map
 
 
 @cache
@@ -24,6 +23,8 @@ def loaded():
 
 
 def show():
+    from pages.widgets.map import show_map  # its component registers only inside a page
+
     st.set_page_config(layout="wide")
     inputs = loaded()
     geography, plan = inputs.geography, inputs.plans[0]

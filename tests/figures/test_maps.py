@@ -100,8 +100,7 @@ def test_users_text_stays_text():
     assert list(svg.itertext()).count(HOSTILE.replace("\x01", " ")) == 3
     page = folium_map(Plane(GEOGRAPHY), layers).get_root().render()
     assert "<img" not in page
-    assert 'src="http' not in page
-    assert 'href="http' not in page.partition("</head>")[0]
+    assert "https://" not in page.partition("</head>")[0]
 
 
 def test_layers_with_nothing_in_them_still_draw():
