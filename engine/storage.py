@@ -14,18 +14,25 @@ FORMAT_VERSION = 1
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that replaces `path` only once it is complete."""
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that replaces `path` only once the block has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
+    """Open a file that is written whole or not at all. A cache need not be `durable`."""
+    with replacing(path) as partial, partial.open("wb") as file:
+        yield file
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def write_text(path: Path, text: str) -> None:

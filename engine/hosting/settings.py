@@ -48,6 +48,11 @@ def public_url() -> str | None:
     return url or None
 
 
+def scheduler() -> str | None:
+    """The Dask scheduler that draws the app's runs. A study can never set this."""
+    return os.environ.get("DISTRICTLENS_SCHEDULER", "").strip() or None
+
+
 def _megabytes(name: str, default: int) -> int:
     text = os.environ.get(name, "").strip() or str(default)
     if not text.isdecimal() or int(text) < 1:

@@ -14,6 +14,7 @@ class Splitting(NamedTuple):
     split: Floats  # regions in two or more districts
     pieces: Floats  # (region, district) pairs that share a unit
     entropy: Floats  # of district given region, in bits, by population
+    core: Floats  # the share of people who are in their region's largest piece
 
 
 def splitting(of_unit: Ints, population: Floats, plans: Array) -> Splitting:
@@ -21,7 +22,7 @@ def splitting(of_unit: Ints, population: Floats, plans: Array) -> Splitting:
     placed = np.flatnonzero(of_unit >= 0)
     by_region = placed[np.argsort(of_unit[placed], kind="stable")].astype(np.uint32)
     ends = np.cumsum(np.bincount(of_unit[placed])).astype(np.uint32)
-    result = Splitting(*np.zeros((3, len(plans))))
+    result = Splitting(*np.zeros((4, len(plans))))
     districts = int(plans.max(initial=0)) + 1
     people, present = np.zeros(districts), np.zeros(districts + 1, np.uint16)
     # A hair of weight marks a district as present even where nobody lives.
@@ -29,7 +30,9 @@ def splitting(of_unit: Ints, population: Floats, plans: Array) -> Splitting:
     _split(
         by_region, ends, weights, np.ascontiguousarray(plans, np.uint16), people, present, result
     )
-    result.entropy[:] /= max(weights.sum(), 1e-200)
+    everyone = max(weights.sum(), 1e-200)
+    result.entropy[:] /= everyone
+    result.core[:] = 1 - result.core / everyone
     return result
 
 
@@ -56,7 +59,7 @@ def _split(
             if whole:
                 result.pieces[row] += end > start
             else:
-                pieces, total = 0, 0.0
+                pieces, total, largest = 0, 0.0, 0.0
                 for position in range(start, end):
                     district = plan[by_region[position]]
                     present[pieces] = district
@@ -65,7 +68,9 @@ def _split(
                     total += weights[position]
                 for district in present[:pieces]:
                     result.entropy[row] += people[district] * np.log2(total / people[district])
+                    largest = max(largest, people[district])
                     people[district] = 0
+                result.core[row] += total - largest  # the people outside it, until the end
                 result.split[row] += 1
                 result.pieces[row] += pieces
             start = end

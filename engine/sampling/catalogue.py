@@ -1,5 +1,7 @@
 """Every sampler, by the name that study files use."""
 
+from typing import NoReturn
+
 from engine.sampling import flip, recom, tree_split
 from engine.sampling.shape import Pace, Recipe, Sampler
 
@@ -25,6 +27,10 @@ def _flip_pace(recipe: Recipe) -> Pace:
 
 def _tree_split_pace(recipe: Recipe) -> Pace:
     return Pace(1, 0, 1e-3 + 1e-7 * len(recipe.problem.population) * recipe.problem.districts)
+
+
+def _never_drawn(*_: object) -> NoReturn:
+    raise AssertionError("imported plans are read, not drawn")
 
 
 SAMPLERS = {
@@ -54,5 +60,14 @@ SAMPLERS = {
         options=("tree",),
         favours_regions=True,
         caveat=UNKNOWN_LAW,
+    ),
+    "imported": Sampler(
+        "Imported ensemble",
+        "Plans drawn elsewhere, such as by GerryChain: one JSONL or BEN file for each chain.",
+        _never_drawn,
+        _never_drawn,
+        lambda _: Pace(1, 0, 1e-4),
+        options=("files",),
+        caveat="These plans were drawn elsewhere, under rules that District Lens cannot see.",
     ),
 }

@@ -55,7 +55,7 @@ class Schedule:
     burn_in: int
     thin: int
     segment: int  # steps between checkpoints
-    staggered: bool  # keep odd and even steps in turn
+    periodic: bool  # whether odd and even steps must be kept in turn
 
     @classmethod
     def of(cls, recipe: Recipe) -> Self:
@@ -72,7 +72,7 @@ class Schedule:
             )
         # With two districts, Flip alternates between two halves of all plans.
         periodic = settings.method == "flip" and recipe.problem.districts == 2
-        return cls(settings.burn_in or 0, thin, segment, periodic and thin % 2 == 0)
+        return cls(settings.burn_in or 0, thin, segment, periodic)
 
     def segment_ends(self, steps: int) -> list[int]:
         return [*range(self.segment, steps, self.segment), steps] if steps else []
@@ -83,13 +83,21 @@ class Schedule:
     def kept_steps(self, after: int, until: int) -> Ints:
         first = max((after - self.burn_in) // self.thin, 1)
         counts = np.arange(first, (until - self.burn_in) // self.thin + 2)
-        steps = self.burn_in + counts * self.thin - self.staggered * (counts % 2)
+        steps = self.burn_in + counts * self.thin - self._stagger * (counts % 2)
         kept: Ints = steps[(steps > after) & (steps <= until)]
         return kept
 
     def kept(self, steps: int) -> int:
         """Plans kept by one chain of that length."""
-        return len(self.kept_steps(0, steps))
+        whole = max((steps - self.burn_in) // self.thin, 0)
+        early = (
+            self._stagger and whole % 2 == 0 and steps + 1 == self.burn_in + (whole + 1) * self.thin
+        )
+        return int(whole + early)
+
+    @property
+    def _stagger(self) -> bool:
+        return self.periodic and self.thin % 2 == 0
 
     def next_check(self, steps: int) -> int:
         wanted = max(self.burn_in + FIRST_CHECK * self.thin, steps * GROWTH)

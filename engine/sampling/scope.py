@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from engine.arrays import Ints, Mask
 from engine.errors import InputError, counted, listing, suggestion
@@ -31,6 +32,13 @@ class Scope:
     def assignment(self) -> Ints:
         """For the units inside, a position in `districts`."""
         return np.searchsorted(self.districts, self.plan.assignment[self.inside])
+
+    def renumber_like_own(self, assignment: Ints) -> Ints:
+        """Another plan of these units, with each district numbered as the own one it overlaps."""
+        overlap = np.zeros((len(self.districts),) * 2)
+        np.add.at(overlap, (assignment, self.assignment), 1)
+        numbers: Ints = linear_sum_assignment(overlap, maximize=True)[1]
+        return numbers[assignment]
 
     def widen(self, assignment: Ints) -> Ints:
         """An assignment of the units inside as one of all units, with -1 outside."""

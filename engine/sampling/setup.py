@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from engine.sampling.schedule import filled_in
 from engine.sampling.scope import Scope, counterpart, find_plan, redrawn_scope
 from engine.sampling.shape import Recipe, Sampler
 from engine.sampling.tree_split import NoBalancedPlanError
-from engine.storage import fingerprint
+from engine.storage import file_hash, fingerprint
 from engine.study.model import Study
 from engine.study.rules import GroupRule, Keeping, Rules
 from engine.study.sampler import SamplerSettings
@@ -49,6 +50,7 @@ class Setup:
     tolerance: float
     aims: tuple[RegionAim, ...]
     unweighted: Recipe  # before any region strength
+    imported: tuple[str, ...] = ()  # the hashes of an imported ensemble's files
 
     @property
     def sampler(self) -> Sampler:
@@ -68,6 +70,7 @@ class Setup:
     def ensemble_key(self) -> str:
         """The same for any two studies whose chains visit the same plans, however far they run."""
         settings = self.study.sampler.model_dump(include={*COMMON_SETTINGS, *self.sampler.options})
+        settings["files"] = self.imported
         aims = [
             part
             for aim in self.aims
@@ -77,11 +80,21 @@ class Setup:
         return fingerprint(self.scope.inside, *self.unweighted.problem, *aims, settings)
 
 
-def set_up(inputs: Inputs) -> Setup:
+def set_up(inputs: Inputs, folder: Path = Path()) -> Setup:
+    """`folder` is what the study's paths are relative to."""
     scope = redrawn_scope(inputs)
-    scopes = {plan.name: counterpart(inputs, scope, plan) for plan in inputs.plans}
+    scopes = {
+        plan.name: counterpart(inputs, scope, plan)
+        for plan in inputs.plans
+        # An earlier plan with another number of districts serves only to measure cores.
+        if plan.name != inputs.study.measures.earlier_plan
+        or len(plan.labels) == len(scope.plan.labels)
+    }
     rules, ideal, tolerance = _population_rules(inputs, scope)
     settings = inputs.study.sampler
+    imported: tuple[str, ...] = ()
+    if settings.method == "imported":
+        settings, imported = _imported(settings, rules, folder)
     if rules.counties is None:
         can_match = settings.method == "recom" and settings.tree != "uniform"
         rules = rules.replace(
@@ -104,7 +117,29 @@ def set_up(inputs: Inputs) -> Setup:
     settings = filled_in(settings, SAMPLERS[settings.method].pace(recipe))
     study = inputs.study.replace(rules=rules, sampler=settings)
     recipe = replace(recipe, settings=settings)
-    return Setup(inputs, study, scope, scopes, ideal, tolerance, aims, recipe)
+    return Setup(inputs, study, scope, scopes, ideal, tolerance, aims, recipe, imported)
+
+
+def _imported(
+    settings: SamplerSettings, rules: Rules, folder: Path
+) -> tuple[SamplerSettings, tuple[str, ...]]:
+    if not settings.files:
+        raise InputError("An imported ensemble needs its files. Add one JSONL or BEN file a chain.")
+    binding = [
+        key for key in rules.model_dump(exclude_defaults=True) if key.startswith(("max_", "group_"))
+    ]
+    if binding or settings.steps:
+        raise InputError(
+            f"An imported ensemble is taken as it is, so {listing(binding or ['steps'])} "
+            "cannot apply. Remove that, and use a filter instead."
+        )
+    try:
+        hashes = tuple(file_hash(folder / file.path) for file in settings.files)
+    except OSError as error:
+        raise InputError(f'Cannot open "{Path(error.filename).name}": {error.strerror}.') from None
+    if len(set(hashes)) < len(hashes):
+        raise InputError("Two of the ensemble's files are the same. Give each chain once.")
+    return settings.replace(chains=len(hashes)), hashes
 
 
 def _population_rules(inputs: Inputs, scope: Scope) -> tuple[Rules, float, float]:

@@ -1,14 +1,17 @@
 """Random valid plans from nothing: cut districts one by one from spanning trees."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from engine.arrays import Array, Ints
 from engine.compiled import inlined, kernel, signed, subroutine
-from engine.errors import InputError
+from engine.errors import InputError, listing
 from engine.geography.graph import Graph
 from engine.sampling.ledger import Ledger, Problem, breach, in_tolerance, move, new_ledger
 from engine.sampling.patch import merge
-from engine.sampling.random import below
+from engine.sampling.problem import with_tolerance
+from engine.sampling.random import below, generator
 from engine.sampling.recom import recombine
 from engine.sampling.shape import Recipe, blank_plans
 from engine.sampling.trees import (
@@ -24,6 +27,7 @@ from engine.sampling.trees import (
 
 TREES_PER_DISTRICT = 60
 MENDING_ATTEMPTS = 3
+OFFERED_TOLERANCES = (0.001, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5)
 
 
 class NoBalancedPlanError(InputError):
@@ -61,7 +65,7 @@ def advance(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Arra
     return plans, plans[-1]
 
 
-def balanced_plan(problem: Problem, forester: Forester, rng: Array) -> Ledger:
+def balanced_plan(problem: Problem, forester: Forester, rng: Array, patience: float = 1) -> Ledger:
     """A random plan of connected districts in tolerance. It may break the other rules."""
     units = len(problem.population)
     part = Graph(units, problem.edges, np.empty(0)).components()
@@ -70,7 +74,7 @@ def balanced_plan(problem: Problem, forester: Forester, rng: Array) -> Ledger:
     if counts.min() > 0:
         ledger = new_ledger(problem, lowest[part])
         size = units * problem.districts
-        effort = 20 * size + min(5000 * size, 6 * 10**7)
+        effort = int(patience * (20 * size + min(5000 * size, 6 * 10**7)))
         if all(
             _split(problem, ledger, forester, np.arange(first, first + count), effort, rng)
             for first, count in zip(lowest, counts, strict=True)
@@ -79,6 +83,31 @@ def balanced_plan(problem: Problem, forester: Forester, rng: Array) -> Ledger:
     raise NoBalancedPlanError(
         f"No balanced plan of {problem.districts} connected districts was found. Widen the "
         "population tolerance, or use smaller units."
+    )
+
+
+def explain_imbalance(
+    recipe: Recipe, tolerance: float, ids: Array, people: Array
+) -> NoBalancedPlanError:
+    """Name the coarsest units, and look for the nearest tolerance that works."""
+    largest = np.argsort(-people, kind="stable")[:3]
+    named = listing(f"{ids[unit]} ({people[unit]:,.0f})" for unit in largest)
+    districts, forester = recipe.problem.districts, new_forester(recipe.problem, minimum=False)
+    message = (
+        f"No balanced plan of {districts} connected districts was found within "
+        f"{100 * tolerance:.3g}% of the ideal. The units are too coarse, or too thinly connected: "
+        f"the ideal is about {people.sum() / districts:,.0f} people, and the largest units are {named}."
+    )
+    for wider in (t for t in OFFERED_TOLERANCES if t > tolerance):
+        with suppress(NoBalancedPlanError):
+            for attempt in range(3):
+                balanced_plan(
+                    with_tolerance(recipe.problem, wider), forester, generator(attempt), 0.2
+                )
+            advice = f"A tolerance of {100 * wider:g}% works. Use that, or smaller units."
+            return NoBalancedPlanError(f"{message} {advice}", wider)
+    return NoBalancedPlanError(
+        f"{message} Use smaller units, link more of them, or widen the tolerance."
     )
 
 

@@ -9,8 +9,12 @@ from engine.study.base import Section
 MOST_STEPS = 10**11
 
 
+class EnsembleFile(Section):
+    path: str
+
+
 class SamplerSettings(Section):
-    method: Literal["recom", "flip", "tree-split"] = "recom"
+    method: Literal["recom", "flip", "tree-split", "imported"] = "recom"
     chains: int = Field(4, ge=1, le=64)
     steps: int | None = Field(None, ge=1, le=MOST_STEPS)
     min_steps: int | None = Field(None, ge=1, le=MOST_STEPS)
@@ -21,3 +25,4 @@ class SamplerSettings(Section):
     workers: int | None = Field(None, ge=1, le=1024)
     pairs: Literal["cut-edge", "uniform"] = "cut-edge"
     tree: Literal["uniform", "minimum"] | None = None
+    files: tuple[EnsembleFile, ...] = Field((), max_length=64)

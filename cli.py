@@ -1,0 +1,133 @@
+"""The districtlens command."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+# As `streamlit run` does, so that the engine has one name wherever it is installed.
+sys.path.insert(0, str(Path(__file__).parent))
+
+from engine.errors import InputError
+
+File = click.Path(path_type=Path)
+EXPORTS = ("scores", "districts", "plans", "plan", "graph", "report", "bundle")
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            message = str(error)
+        except OSError as error:
+            if error.filename is None and error.strerror is None:
+                raise
+            where = f' with "{error.filename}"' if error.filename else ""
+            message = f"Something failed{where}: {error.strerror}. Fix that, and run this again."
+        say(message, err=True)
+        ctx.exit(2)
+
+
+def say(text: str, err: bool = False) -> None:
+    """Names from a file must not steer the terminal."""
+    click.echo("".join(c if c.isprintable() or c == "\n" else " " for c in text), err=err)
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
+@click.option("--port", default=8501, show_default=True, help="Port to listen on.")
+@click.option("--no-browser", is_flag=True, help="Print the link without opening it.")
+@click.version_option(package_name="districtlens")
+@click.pass_context
+def main(ctx: click.Context, host: str, port: int, no_browser: bool) -> None:
+    """Is this districting plan unusual? With no command, start the app."""
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", lambda **_: None)(errors="replace")
+    if ctx.invoked_subcommand is None:
+        from engine.hosting.launch import launch
+
+        launch(host, port, open_browser=not no_browser)
+
+
+@main.command()
+@click.argument("study", type=File)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of sentences.")
+def check(study: Path, as_json: bool) -> None:
+    """Read and describe a study's inputs, without sampling."""
+    from engine.inputs.describe import describe, describe_text
+    from engine.runs.foreground import open_study_file
+
+    with open_study_file(study, strict=False) as (inputs, _, _):
+        if as_json:
+            click.echo(json.dumps(describe(inputs), indent=2))
+        else:
+            say(describe_text(inputs))
+
+
+@main.command()
+@click.argument("study", type=File)
+@click.option(
+    "--out", required=True, type=File, help="The run's folder. An unfinished run resumes."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Send the chains to this Dask scheduler.")
+@click.option("--sensitivity", is_flag=True, help="Also rerun under other reasonable choices.")
+def run(study: Path, out: Path, scheduler: str | None, sensitivity: bool) -> None:
+    """Draw the neutral plans and judge the study's own. STUDY may be a replay bundle."""
+    from engine.runs.foreground import run_study
+
+    try:
+        with _progress_bar() as watch:
+            lines = run_study(study, out, scheduler, sensitivity, watch)
+    except KeyboardInterrupt:
+        say("Stopped. The same command resumes the run.", err=True)
+        sys.exit(130)
+    say("\n".join(lines))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Any]:
+    from tqdm import tqdm
+
+    with tqdm(unit=" steps", unit_scale=True, leave=False, disable=None) as bar:
+
+        def watch(progress: Any) -> None:
+            bar.total = max(progress.expected, progress.done) or None
+            bar.set_description(progress.state.capitalize(), refresh=False)
+            bar.update(progress.done - bar.n)
+
+        yield watch
+
+
+@main.command()
+@click.argument("folder", type=File)
+@click.argument("what", type=click.Choice(EXPORTS))
+@click.option("--to", required=True, type=File, help="The file; its ending chooses the format.")
+@click.option("--sample", type=int, help="For plan: its number. The default is the most typical.")
+def export(folder: Path, what: str, to: Path, sample: int | None) -> None:
+    """Save a run's scores, districts, plans, report and more."""
+    from engine.runs import exports
+    from engine.runs.folder import RunFolder
+    from engine.runs.opening import open_results, stored_setup
+
+    exports.check_format(what, to)
+    stored = RunFolder(folder)
+    exports.export(stored, open_results(stored, stored_setup(stored)), what, to, sample)
+
+
+@main.command()
+@click.argument("address")
+@click.option("--threads", type=click.IntRange(1), help="Cores to use. The default is all.")
+def worker(address: str, threads: int | None) -> None:
+    """Join the Dask cluster whose scheduler is at ADDRESS."""
+    from engine.runs.cluster import join_cluster
+
+    join_cluster(address, threads)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""The neutral plans, scored."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from engine.analysis.convergence import Stability, assess
+from engine.analysis.extremeness import least_extreme
+from engine.analysis.ranking import SAME
+from engine.arrays import Array, Floats, Ints
+from engine.errors import InputError, suggestion
+from engine.measures.catalogue import Measure
+from engine.measures.families import Scores
+from engine.measures.scorer import Scorer
+from engine.measures.tally import Tallies
+from engine.study.model import Filter
+
+# The slow measures and the maps of single units use an even spread of the plans.
+SLOW_PLANS, SLOW_CELLS = 200, 500_000
+SPREAD_PLANS, SPREAD_CELLS = 2000, 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Kept plans, chain after chain. A very long run is represented by an even spread of them."""
+
+    chains: int
+    steps: int  # per chain
+    kept: int  # by the whole run
+    chain: Ints
+    step: Ints
+    tallies: Tallies
+    read_plans: Callable[[Ints, Ints], Array]  # from chains and steps
+    damage: tuple[str, ...] = ()
+
+    def take(self, rows: Ints) -> Self:
+        chain, step = self.chain[rows], self.step[rows]
+        return replace(self, chain=chain, step=step, tallies=self.tallies.take(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    scorer: Scorer
+    sample: Sample
+    plain_scores: Scores  # without the measures that depend on the other plans
+
+    @classmethod
+    def of(cls, scorer: Scorer, sample: Sample) -> Self:
+        return cls(scorer, sample, scorer.score(sample.tallies))
+
+    @property
+    def size(self) -> int:
+        return len(self.sample.step)
+
+    @cached_property
+    def scores(self) -> Scores:
+        return self.scorer.with_distances(self.plain_scores)
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        return self.scorer.describe(self.scores)
+
+    @cached_property
+    def judged(self) -> list[Measure]:
+        """The measures behind the verdict."""
+        return [measure for measure in self.measures.values() if measure.family]
+
+    @cached_property
+    def stability(self) -> Stability:
+        keys = ["cut_edges", *(measure.key for measure in self.judged)]
+        sample = self.sample
+        scores = {key: self.scores[key] for key in keys}
+        return assess(scores, sample.chain, sample.chains, sample.tallies.signature)
+
+    def take(self, rows: Ints) -> Self:
+        scores = {key: values[rows] for key, values in self.plain_scores.items()}
+        return type(self)(self.scorer, self.sample.take(rows), scores)
+
+    def until(self, step: int) -> Self:
+        return self.take(np.flatnonzero(self.sample.step <= step))
+
+    def filtered(self, filters: Sequence[Filter]) -> Self:
+        if not filters:
+            return self
+        kept = np.ones(self.size, bool)
+        for rule in filters:
+            if rule.measure not in self.measures:
+                raise InputError(
+                    f'A filter names the measure "{rule.measure}", which this study lacks. '
+                    + suggestion(rule.measure, self.measures)
+                )
+            values = self.scores[rule.measure]
+            kept &= values >= (-np.inf if rule.min is None else rule.min - SAME)
+            kept &= values <= (np.inf if rule.max is None else rule.max + SAME)
+        if not kept.any():
+            raise InputError(
+                f"None of the {self.size:,} neutral plans passes the filters. Widen or remove one."
+            )
+        return self.take(np.flatnonzero(kept))
+
+    def plans(self, rows: Ints) -> Array:
+        return self.sample.read_plans(self.sample.chain[rows], self.sample.step[rows])
+
+    def evenly(self, count: int) -> Ints:
+        return np.unique(np.linspace(0, self.size - 1, count).round().astype(np.int64))
+
+    @cached_property
+    def spread(self) -> tuple[Ints, Array]:
+        """Some rows, and their plans."""
+        rows = self.evenly(min(SPREAD_PLANS, SPREAD_CELLS // self.scorer.scope.graph.units + 50))
+        return rows, self.plans(rows)
+
+    @cached_property
+    def slow(self) -> tuple[Ints, Scores]:
+        """Some rows, and their slow measures."""
+        rows = self.evenly(min(SLOW_PLANS, SLOW_CELLS // self.scorer.scope.graph.units + 8))
+        return rows, self.scorer.score_slowly(self.plans(rows))
+
+    def values(self, key: str) -> Floats:
+        return self.scores[key] if key in self.scores else self.slow[1][key]
+
+    def paired(self, x: str, y: str) -> tuple[Floats, Floats]:
+        """Two measures of the same plans."""
+        if x in self.scores and y in self.scores:
+            return self.scores[x], self.scores[y]
+        rows, slow = self.slow
+        first, second = (slow[key] if key in slow else self.scores[key][rows] for key in (x, y))
+        return first, second
+
+    @cached_property
+    def most_typical(self) -> int:
+        measures = self.judged or [self.measures["cut_edges"]]
+        values = np.array([self.scores[measure.key] for measure in measures])
+        return least_extreme(values, np.array([measure.upper_only for measure in measures]))

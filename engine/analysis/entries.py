@@ -1,0 +1,108 @@
+"""The study's own plans, scored by the code that scores the neutral ones."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import InputError, counted
+from engine.inputs.assigning import people_moved
+from engine.inputs.model import TotalsPlan
+from engine.measures.families import Scores
+from engine.measures.scorer import Scorer
+from engine.measures.tally import Tallies
+from engine.sampling.scope import Scope
+
+SAME_TOTAL = 0.001  # a plan's totals and the units' may differ by this share of them
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    labels: tuple[str, ...]
+    scorer: Scorer
+    totals: Floats  # (1, districts, columns), with split units shared out
+    scores: Scores  # one value each
+    families: tuple[str, ...]  # those that it has figures for
+    scope: Scope | None = None  # None for a plan known only by its totals
+    rounded_scores: Scores | None = None  # with split units kept whole, if it splits any
+    people_moved: float = 0.0
+    disagreement: str = ""  # why its totals cannot be judged against the units'
+
+    def shares(self, family: str) -> Floats:
+        shares: Floats = self.scorer.families[family].shares(self.totals)[0]
+        return shares
+
+    def by_rank(self, family: str) -> list[int]:
+        """Its districts, from the highest share down."""
+        return [int(district) for district in np.argsort(-self.shares(family), kind="stable")]
+
+    @cached_property
+    def slow_scores(self) -> Scores:
+        return self.scorer.score_slowly(self.scope.assignment[None]) if self.scope else {}
+
+
+def plan_entry(redrawn: Scorer, scope: Scope) -> Entry:
+    same_units = scope.graph is redrawn.scope.graph
+    scorer = redrawn if same_units else replace(redrawn, scope=scope)
+    tallies = scorer.tallier.tally(scope.assignment[None])
+    scores, families = scorer.score(tallies), tuple(scorer.families)
+    entry = Entry(scope.plan.name, scope.labels, scorer, tallies.totals, scores, families, scope)
+    if scope.plan.portions is None:
+        return entry
+    portions, people = scope.plan.portions, scorer.inputs.population
+    shared = replace(tallies, totals=scorer.shared_totals(portions, scope.districts)[None])
+    return replace(
+        entry,
+        totals=shared.totals,
+        scores=scorer.score(shared),
+        rounded_scores=scores,
+        people_moved=people_moved(scope.plan.assignment, portions, people * scope.inside),
+    )
+
+
+def totals_entry(scorer: Scorer, plan: TotalsPlan) -> Entry:
+    columns = np.full((len(plan.labels), scorer.unit_columns.shape[1]), np.nan)
+    names = ["people", *[""] * (columns.shape[1] - 1)]
+    if plan.population is not None:
+        columns[:, 0] = plan.population
+    for name, pair in plan.totals.items():
+        column = scorer.families[name].column
+        columns[:, column : column + 2] = np.column_stack(pair)
+        names[column : column + 2] = scorer.families[name].total_names
+    chosen = _districts_in_scope(scorer.scope, plan)
+    totals = columns[chosen][None]
+    scores = scorer.score(Tallies(totals, {}, np.zeros(1)))
+    absent = [family for name, family in scorer.families.items() if name not in plan.totals]
+    scores |= {key: np.full(1, np.nan) for family in absent for key in family.score(totals)}
+    checks = [(totals[0], scorer.scope.inside, 10 * SAME_TOTAL, " in the area redrawn")]
+    if len(chosen) == len(plan.labels):
+        checks = [(columns, scorer.scope.inside, SAME_TOTAL, "")]
+    elif len(plan.labels) == len(scorer.scope.plan.labels):
+        checks.insert(0, (columns, scorer.scope.plan.assignment >= 0, SAME_TOTAL, ""))
+    disagreements = (
+        f"its districts{where} add up to {theirs:,.0f} {name} and the units to {ours:,.0f}"
+        for rows, inside, slack, where in checks
+        for name, theirs, ours in zip(
+            names, rows.sum(axis=0), scorer.unit_columns[inside].sum(axis=0), strict=True
+        )
+        if abs(theirs - ours) > slack * ours
+    )
+    labels, families = tuple(plan.labels[i] for i in chosen), tuple(plan.totals)
+    return Entry(
+        plan.name, labels, scorer, totals, scores, families, disagreement=next(disagreements, "")
+    )
+
+
+def _districts_in_scope(scope: Scope, plan: TotalsPlan) -> list[int]:
+    if len(plan.labels) == len(scope.districts):
+        return list(range(len(plan.labels)))
+    wanted = {label.lstrip("0") for label in scope.labels}
+    chosen = [i for i, label in enumerate(plan.labels) if label.lstrip("0") in wanted]
+    if len(chosen) != len(scope.districts) or scope.inside.all():
+        raise InputError(
+            f'"{plan.name}" has totals for {counted(len(plan.labels), "district")}, but '
+            f"{len(scope.districts)} are redrawn. They need separate ensembles, or the same labels."
+        )
+    return chosen

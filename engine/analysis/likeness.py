@@ -1,0 +1,87 @@
+"""Whether the neutral plans are a fair yardstick: like for like on population, shape and splits."""
+
+from dataclasses import dataclass
+
+from engine.analysis.results import Results
+from engine.analysis.standing import Standing
+
+# How far from the ensemble a plan may be before the verdict says so.
+SPLITS_APART, SPLITS_APART_SHARE = 4, 0.15
+CUT_EDGES_APART = 0.2
+DEVIATION_APART = 0.02
+PEOPLE_MOVED = 0.01
+
+
+@dataclass(frozen=True)
+class Likeness:
+    standing: Standing
+    difference: str  # a sentence where the plan and the ensemble differ much; otherwise blank
+
+
+def like_for_like(results: Results, plan: str) -> list[Likeness]:
+    keys = [key for key, measure in results.measures.items() if not measure.family]
+    standings = (results.standing(plan, key) for key in keys)
+    return [Likeness(standing, _difference(results, standing)) for standing in standings]
+
+
+def differences(results: Results, plan: str) -> list[str]:
+    """Every way in which the comparison is not like for like."""
+    entry, people = results.entries[plan], results.setup.inputs.population
+    standings = results.standings(plan).values()
+    found = [_difference(results, each) for each in standings if not each.measure.family]
+    redrawn = results.setup.scope.inside
+    if entry.people_moved > PEOPLE_MOVED * people[redrawn].sum():
+        found.append(
+            f"The plan splits units, and rounding it to whole ones moves {entry.people_moved:,.0f} "
+            "people. Its figures are shown with the split units shared out, which is an estimate."
+        )
+    if entry.scope and (strays := people[entry.scope.inside != redrawn].sum()):
+        found.append(
+            f"Its districts do not cover quite the area that was redrawn: {strays:,.0f} people are "
+            "in one and not the other."
+        )
+    return [sentence for sentence in found if sentence]
+
+
+def _difference(results: Results, standing: Standing) -> str:
+    key, value, usual = standing.measure.key, standing.value, standing.median
+    if not standing.defined:
+        return ""
+    if key == "max_deviation" and abs(value - usual) > max(DEVIATION_APART, usual / 2):
+        return (
+            f"On these units the plan's districts are up to {value:.1%} from the ideal population, "
+            f"and a typical neutral plan's up to {usual:.1%}."
+        )
+    if key == "cut_edges" and abs(value - usual) > CUT_EDGES_APART * usual and standing.tail < 0.01:
+        return (
+            f"The plan is {'less' if value > usual else 'more'} compact than the neutral plans: it "
+            f"has {value:,.0f} cut edges, and they typically have {usual:,.0f}."
+        )
+    for aim in results.setup.aims:
+        far = abs(value - usual) > max(SPLITS_APART, SPLITS_APART_SHARE * value)
+        if key == f"{aim.name}_split" and far:
+            tried = aim.keep == "match" and value == aim.baseline_splits
+            return (
+                f"The plan splits {value:,.0f} {aim.name}, and a typical neutral plan {usual:,.0f}"
+                + (": the sampler could not match it." if tried else ".")
+            )
+    return ""
+
+
+def not_modelled(results: Results) -> list[str]:
+    """What a real map-maker may weigh, and these neutral plans did not."""
+    rules, setup = results.setup.study.rules, results.setup
+    kept = {aim.name for aim in setup.aims if aim.keep != "ignore" or aim.max_splits is not None}
+    gaps = {
+        "The Voting Rights Act" + (
+            ", beyond a count of districts over a share" if rules.group_districts else ""
+        ): True,
+        "Keeping counties whole": "counties" not in kept,
+        "Keeping towns and communities of interest whole": not kept - {"counties"},
+        "Where incumbents live, and keeping the cores of earlier districts": True,
+        f"Populations more equal than {setup.tolerance:.1%} either way": setup.tolerance > 0,
+        "Lines that cut through units": True,
+        "Roads, rivers and mountains: any two units that share a border may share a district": True,
+        "How candidates, campaigns and turnout would respond to other districts": True,
+    }  # fmt: skip
+    return [gap for gap, applies in gaps.items() if applies]

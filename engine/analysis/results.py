@@ -1,0 +1,74 @@
+"""A study's plans against one ensemble. Everything is worked out once, on first use."""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.analysis.ensemble import Ensemble
+from engine.analysis.entries import Entry, plan_entry, totals_entry
+from engine.analysis.standing import Standing, boxes, stand
+from engine.analysis.verdict import Verdict, judge
+from engine.arrays import Floats
+from engine.measures.catalogue import Measure
+from engine.measures.scorer import Scorer
+from engine.sampling.setup import Setup
+
+
+def scorer_for(setup: Setup) -> Scorer:
+    return Scorer(setup.inputs, setup.scope, setup.ideal)
+
+
+def entries_for(setup: Setup, scorer: Scorer) -> dict[str, Entry]:
+    """In the study's order, so the plan under review is first."""
+    entries = {name: plan_entry(scorer, scope) for name, scope in setup.scopes.items()}
+    entries |= {plan.name: totals_entry(scorer, plan) for plan in setup.inputs.totals_plans}
+    return {plan.name: entries[plan.name] for plan in setup.study.plans if plan.name in entries}
+
+
+class Results:
+    def __init__(self, setup: Setup, unfiltered: Ensemble, matched: dict[str, float]) -> None:
+        self.setup, self.unfiltered, self.matched = setup, unfiltered, matched
+        self.ensemble = unfiltered.filtered(setup.study.filters)
+        self.families = unfiltered.scorer.families
+        self.entries = entries_for(setup, unfiltered.scorer)
+        self._verdicts: dict[str, Verdict] = {}
+        self._standings: dict[str, dict[str, Standing]] = {}
+        self._boxes: dict[str, Floats] = {}
+
+    @property
+    def under_review(self) -> str:
+        return next(iter(self.entries))
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        """The slow ones too."""
+        slow = dict.fromkeys(self.ensemble.scorer.slow_keys, np.empty(0))
+        return self.ensemble.scorer.describe(self.ensemble.scores | slow)
+
+    def verdict(self, plan: str) -> Verdict:
+        if plan not in self._verdicts:
+            self._verdicts[plan] = judge(self.ensemble, self.entries[plan])
+        return self._verdicts[plan]
+
+    def standings(self, plan: str) -> dict[str, Standing]:
+        """On every measure but the slow ones."""
+        if plan not in self._standings:
+            ensemble = self.ensemble
+            own = ensemble.scorer.with_distances(self.entries[plan].scores, ensemble.plain_scores)
+            self._standings[plan] = {
+                key: stand(measure, own[key][0] if key in own else np.nan, ensemble.scores[key])
+                for key, measure in ensemble.measures.items()
+            }
+        return self._standings[plan]
+
+    def standing(self, plan: str, key: str) -> Standing:
+        if key in self.ensemble.measures:
+            return self.standings(plan)[key]
+        value = self.entries[plan].slow_scores.get(key, [np.nan])[0]
+        return stand(self.measures[key], value, self.ensemble.values(key))
+
+    def boxes(self, family: str) -> Floats:
+        """(ranks, 5): the neutral plans' percentiles at each rank."""
+        if family not in self._boxes:
+            self._boxes[family] = boxes(self.families[family].ranked(self.ensemble.scores))
+        return self._boxes[family]

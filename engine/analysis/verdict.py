@@ -1,0 +1,101 @@
+"""The calibrated verdict: one p-value for each family, and one for all of them together."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from engine.analysis.ensemble import Ensemble
+from engine.analysis.entries import Entry
+from engine.analysis.extremeness import RESAMPLES, chain_blocks, p_values
+from engine.measures.families import Scores
+
+OUTLIER, EXTREME = 0.05, 0.01
+Call = Literal["extreme outlier", "outlier", "borderline", "not an outlier"]
+Withheld = Literal[
+    "nothing to judge", "not stable", "totals disagree", "depends on split precincts"
+]
+
+
+@dataclass(frozen=True)
+class PValue:
+    p: float
+    low: float  # a 95% interval for what another run of this length would give
+    high: float
+    at_floor: bool  # the ensemble is too small to tell how much smaller it is
+
+    @property
+    def outlier(self) -> bool:
+        return self.p < OUTLIER
+
+    @property
+    def call(self) -> Call:
+        if self.low < OUTLIER <= self.high:
+            return "borderline"
+        if self.p < EXTREME:
+            return "extreme outlier"
+        return "outlier" if self.outlier else "not an outlier"
+
+    def __str__(self) -> str:
+        return f"p {'≤' if self.at_floor else '='} {p_text(self.p)}"
+
+
+def p_text(p: float) -> str:
+    """Two digits, or three where two would round across a threshold."""
+    digits = 3 if float(f"{p:.2g}") in (OUTLIER, EXTREME) else 2
+    return str(np.format_float_positional(p, digits, fractional=False, trim="-"))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    withheld: Withheld | None = None
+    overall: PValue | None = None
+    families: dict[str, PValue] = field(default_factory=dict)
+    # Where the plan splits units: the overall p-value with them shared out, and kept whole.
+    both_ways: tuple[PValue, PValue] | None = None
+
+    @property
+    def call(self) -> str:
+        return self.overall.call if self.overall else str(self.withheld)
+
+
+def judge(ensemble: Ensemble, entry: Entry) -> Verdict:
+    if not entry.families:
+        return Verdict("nothing to judge")
+    if entry.disagreement:
+        return Verdict("totals disagree")
+    if not ensemble.stability.stable:
+        return Verdict("not stable")
+    overall, families = calibrate(ensemble, entry.scores, entry.families)
+    if entry.rounded_scores is None:
+        return Verdict(None, overall, families)
+    rounded, _ = calibrate(ensemble, entry.rounded_scores, entry.families)
+    if rounded.outlier != overall.outlier:
+        return Verdict("depends on split precincts", both_ways=(overall, rounded))
+    return Verdict(None, overall, families, (overall, rounded))
+
+
+def calibrate(
+    ensemble: Ensemble, plan: Scores, names: tuple[str, ...], resamples: int = RESAMPLES
+) -> tuple[PValue, dict[str, PValue]]:
+    families = [ensemble.scorer.families[name] for name in names]
+    measures = [measure for family in families for measure in family.measures]
+    neutral = ensemble.plain_scores
+    pool = {key: np.append(neutral[key], plan[key]) for key in neutral if key in plan}
+    pool = ensemble.scorer.with_distances(pool)
+    ends = np.cumsum([len(family.measures) for family in families]).tolist()
+    spans = list(dict.fromkeys([*zip([0, *ends], ends, strict=False), (0, len(measures))]))
+    table = p_values(
+        np.array([pool[measure.key] for measure in measures]),
+        np.array([measure.upper_only for measure in measures]),
+        spans,
+        chain_blocks(ensemble.sample.chain),
+        resamples,
+    )
+    results = []
+    for (first, last), column in zip(spans, table.T, strict=True):
+        keys = [measure.key for measure in measures[first:last]]
+        floor = 1 / (ensemble.stability.effective_size(keys) + 1)
+        p, low, high = np.maximum([column[0], *np.quantile(column, [0.025, 0.975])], floor).tolist()
+        results.append(PValue(p, min(low, p), max(high, p), bool(column[0] <= floor)))
+    return results[-1], dict(zip(names, results, strict=False))

@@ -1,0 +1,118 @@
+"""Every measure of a study, for any plans of some set of units."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Array, Floats, Ints
+from engine.inputs.model import Inputs, Portions
+from engine.measures.catalogue import Measure, map_measure
+from engine.measures.families import Community, Family, Race, Scores
+from engine.measures.roundness import Hulls, enclosing_radii, unit_hulls
+from engine.measures.tally import Tallier, Tallies, outer_perimeter
+from engine.measures.tree_counts import TreeCounter
+from engine.sampling.scope import Scope, find_plan
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    inputs: Inputs
+    scope: Scope
+    ideal: float
+
+    @cached_property
+    def families(self) -> dict[str, Family]:
+        inputs, districts = self.inputs, len(self.scope.districts)
+        margin = inputs.study.measures.competitive_margin
+        families: list[Family] = []
+        for group in (group.source for group in inputs.groups):
+            families.append(Community(group.name, 1 + 2 * len(families), districts, group))
+        for race in (election.source for election in inputs.elections):
+            families.append(Race(race.name, 1 + 2 * len(families), districts, race, margin))
+        return {family.name: family for family in families}
+
+    @cached_property
+    def unit_columns(self) -> Floats:
+        """For all units: population, then each family's two totals."""
+        groups = [column for group in self.inputs.groups for column in (group.count, group.of)]
+        votes = [column for race in self.inputs.elections for column in (race.first, race.second)]
+        return np.column_stack([self.inputs.population, *groups, *votes]).astype(np.float64)
+
+    @cached_property
+    def tallier(self) -> Tallier:
+        inputs, inside, graph = self.inputs, self.scope.inside, self.scope.graph
+        tallier = Tallier(
+            len(self.scope.districts),
+            self.unit_columns[inside],
+            graph.edges,
+            graph.lengths,
+            regions={name: region.of_unit[inside] for name, region in inputs.regions.items()},
+        )
+        area, perimeter = inputs.geography.area, inputs.geography.perimeter
+        if area is not None and perimeter is not None:
+            outer = outer_perimeter(perimeter[inside], graph.edges, graph.lengths)
+            tallier = replace(tallier, area=area[inside], perimeter=outer)
+        if inputs.incumbents is not None and inside[inputs.incumbents].any():
+            homes = inputs.incumbents[inside[inputs.incumbents]]
+            tallier = replace(tallier, incumbents=(np.cumsum(inside) - 1)[homes])
+        if earlier := inputs.study.measures.earlier_plan:
+            tallier = replace(tallier, earlier_plan=find_plan(inputs, earlier).assignment[inside])
+        return tallier
+
+    def score(self, tallies: Tallies) -> Scores:
+        """All measures but the slow ones and those that need an ensemble's mean."""
+        size = tallies.totals[..., 0] / self.ideal
+        scores = {
+            "max_deviation": np.abs(size - 1).max(axis=1),
+            "population_range": np.ptp(size, 1),
+        }
+        scores |= tallies.whole_plan
+        for family in self.families.values():
+            scores |= family.score(tallies.totals)
+        return scores
+
+    def with_distances(self, scores: Scores, centre: Scores | None = None) -> Scores:
+        for family in self.families.values():
+            scores = family.with_distances(scores, centre)
+        return scores
+
+    @property
+    def slow_keys(self) -> list[str]:
+        drawn = self.inputs.geography.centres is not None and self.tallier.area is not None
+        return ["reock", "log_spanning_trees"] if drawn else ["log_spanning_trees"]
+
+    def score_slowly(self, plans: Array) -> Scores:
+        """Reock and spanning-tree counts, which cost far more than all the rest together."""
+        scores = {"log_spanning_trees": self._tree_counter.log10_forests(plans)}
+        area, districts = self.tallier.area, self.tallier.districts
+        if "reock" in self.slow_keys:
+            areas = np.array([np.bincount(plan, area, districts) for plan in plans])
+            circles = np.pi * enclosing_radii(self._hulls, plans, districts) ** 2
+            with np.errstate(invalid="ignore"):
+                scores["reock"] = (areas.reshape(circles.shape) / circles).mean(axis=1)
+        return scores
+
+    def describe(self, scores: Scores) -> dict[str, Measure]:
+        """The measures among those scores, the map's first."""
+        families = self.families.values()
+        of_families = {measure.key: measure for family in families for measure in family.measures}
+        others = {*of_families, *(f"{family.name}.smoothed_seats" for family in families)}
+        of_map = {key: map_measure(key) for key in scores if key not in others}
+        return of_map | {key: measure for key, measure in of_families.items() if key in scores}
+
+    def shared_totals(self, portions: Portions, districts: Ints) -> Floats:
+        """The totals of some districts of a plan, with the units that it splits shared out."""
+        rows = max(portions.district.max(), districts.max()) + 1
+        totals = np.zeros((rows, self.unit_columns.shape[1]))
+        parts = portions.fraction[:, None] * self.unit_columns[portions.unit]
+        np.add.at(totals, portions.district, parts)
+        return totals[districts]
+
+    @cached_property
+    def _tree_counter(self) -> TreeCounter:
+        return TreeCounter(self.scope.graph)
+
+    @cached_property
+    def _hulls(self) -> Hulls:
+        return unit_hulls(self.inputs.geography.shapes.to_numpy()[self.scope.inside])

@@ -1,0 +1,151 @@
+"""The run folder: the only thing that the worker and the pages share."""
+
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from engine.errors import InputError
+from engine.files.archives import companions
+from engine.sampling.schedule import Schedule
+from engine.sampling.setup import Setup
+from engine.storage import FORMAT_VERSION, atomic, file_hash, fingerprint, write_text
+from engine.study.file import check_format_version, map_paths, read_study, study_paths, write_study
+from engine.study.model import Study
+
+
+class Versioned(BaseModel):
+    format_version: int = FORMAT_VERSION
+
+
+class Manifest(Versioned):
+    """What the stored plans are."""
+
+    ensemble_key: str
+    units_key: str
+    units: int
+    districts: int
+    chains: int
+    schedule: Schedule
+    matched: dict[str, float] | None = None  # region strengths, once the pilot runs have chosen
+
+
+class Progress(BaseModel):
+    state: Literal["starting", "matching", "sampling", "checking", "finished", "failed"] = (
+        "starting"
+    )
+    steps: int = 0  # what every chain has completed
+    done: int = 0  # by all chains together
+    expected: int = 0  # in all, as far as can be told
+    kept: int = 0
+    seconds: float = 0.0
+    seconds_left: float | None = None
+    preview: list[list[float | None]] = []  # percentiles by rank, for the first family
+    study_key: str = ""  # of the study that it finished
+    problem: str = ""
+    workable_tolerance: float | None = None
+
+
+def units_key(setup: Setup) -> str:
+    """The same for any two studies whose plans can be scored side by side."""
+    ids = setup.inputs.geography.ids[setup.scope.inside]
+    return fingerprint(ids.tolist(), len(setup.scope.districts))
+
+
+def study_key(study: Study) -> str:
+    """Changes whenever a finished run has to be looked at again."""
+    pathless = map_paths(study, lambda path: path.rpartition("inputs/")[2])
+    return fingerprint(pathless.model_dump(exclude={"name": True, "filters": True}))
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def study_file(self) -> Path:
+        return self.path / "study.toml"
+
+    @property
+    def summary_file(self) -> Path:
+        return self.path / "summary.json"
+
+    @property
+    def study(self) -> Study:
+        return read_study(self.study_file)
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "run.json").exists()
+
+    @property
+    def manifest(self) -> Manifest:
+        if not self.exists:
+            raise InputError(
+                f'"{self.path}" holds no run. Name the folder that a run was saved in.'
+            )
+        data = (self.path / "run.json").read_bytes()
+        try:
+            check_format_version(Versioned.model_validate_json(data).format_version, "This run")
+            return Manifest.model_validate_json(data)
+        except ValidationError:
+            raise InputError(
+                f'run.json in "{self.path.name}" is damaged. Restore it from a backup, or run the '
+                "study afresh: the same seed gives the same plans."
+            ) from None
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        write_text(self.path / "run.json", manifest.model_dump_json(indent=2))
+
+    @property
+    def progress(self) -> Progress:
+        """A lost record costs little: a resumed run finds its checkpoints again."""
+        with suppress(OSError, ValidationError):
+            return Progress.model_validate_json((self.path / "progress.json").read_bytes())
+        return Progress()
+
+    def save_progress(self, progress: Progress) -> None:
+        write_text(self.path / "progress.json", progress.model_dump_json())
+
+    def input_hashes(self) -> dict[str, str]:
+        """SHA-256 by file name."""
+        files = (part for path in study_paths(self.study) for part in companions(self.path / path))
+        return {file.name: file_hash(file) for file in files}
+
+    def prepare(self, setup: Setup, source: Path, copy_inputs: bool) -> None:
+        """Make this the folder of a study whose paths are relative to `source`."""
+        manifest = Manifest(
+            ensemble_key=setup.ensemble_key(),
+            units_key=units_key(setup),
+            units=setup.scope.graph.units,
+            districts=len(setup.scope.districts),
+            chains=setup.study.sampler.chains,
+            schedule=Schedule.of(setup.unweighted),
+        )
+        if not self.exists:
+            self.save_manifest(manifest)
+        elif self.manifest.ensemble_key != manifest.ensemble_key:
+            raise InputError(
+                f'"{self.path}" holds a run with other units, rules or sampler settings. Nothing '
+                "was changed. Choose another folder."
+            )
+
+        def relocate(path: str) -> str:
+            file = self._copy_in(source / path) if copy_inputs else source / path
+            return Path(os.path.relpath(file, self.path)).as_posix()
+
+        write_study(map_paths(setup.study, relocate), self.study_file)
+
+    def _copy_in(self, file: Path) -> Path:
+        """A run keeps its own copy of each input, so that it outlives changes to the original."""
+        parts = companions(file)
+        folder = self.path / "inputs" / fingerprint(*map(file_hash, parts))[:8]
+        for part in parts:
+            if not (folder / part.name).exists():
+                with part.open("rb") as original, atomic(folder / part.name) as copy:
+                    shutil.copyfileobj(original, copy)
+        return folder / file.name

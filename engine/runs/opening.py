@@ -1,0 +1,33 @@
+"""Reading a run back."""
+
+from pathlib import Path
+
+from engine.analysis.ensemble import Ensemble
+from engine.analysis.results import Results, scorer_for
+from engine.errors import InputError
+from engine.inputs.load import load_inputs
+from engine.measures.scorer import Scorer
+from engine.runs.folder import RunFolder, units_key
+from engine.runs.store import Store
+from engine.sampling.setup import Setup, set_up
+
+
+def stored_setup(run: RunFolder, cache: Path | None = None) -> Setup:
+    manifest = run.manifest
+    setup = set_up(load_inputs(run.study, run.path, cache or run.path / "cache"), run.path)
+    if units_key(setup) != manifest.units_key:
+        raise InputError(
+            f'The study in "{run.path.name}" no longer has the units that its plans were drawn on. '
+            "Undo the changes to its study.toml and inputs, or run it into a new folder."
+        )
+    return setup
+
+
+def open_ensemble(run: RunFolder, scorer: Scorer, steps: int | None = None) -> Ensemble:
+    """The run as far as it has got, or to so many steps a chain."""
+    store = Store(run, run.manifest)
+    return Ensemble.of(scorer, store.sample(scorer.tallier, steps or run.progress.steps))
+
+
+def open_results(run: RunFolder, setup: Setup) -> Results:
+    return Results(setup, open_ensemble(run, scorer_for(setup)), run.manifest.matched or {})

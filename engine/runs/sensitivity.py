@@ -1,0 +1,66 @@
+"""Does the verdict survive other reasonable choices? Each variant is a run inside the main one."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from engine.analysis.results import Results
+from engine.analysis.sensitivity import VariantRow, variants
+from engine.errors import InputError
+from engine.runs.folder import RunFolder, study_key
+from engine.sampling.setup import Setup, set_up
+
+
+@dataclass(frozen=True)
+class VariantRun:
+    title: str
+    run: RunFolder
+    setup: Setup | None
+    problem: str = ""  # why it cannot be set up
+
+
+class _Call(BaseModel):
+    verdict: str
+    p_value: float | None
+
+
+class _PlanSummary(_Call):
+    families: dict[str, _Call]
+
+
+class _Summary(BaseModel):
+    plans: dict[str, _PlanSummary]
+
+
+def variant_runs(run: RunFolder, results: Results, source: Path = Path()) -> Iterator[VariantRun]:
+    for name, title, study in variants(results):
+        folder = RunFolder(run.path / "sensitivity" / name)
+        try:
+            setup = set_up(replace(results.setup.inputs, study=study), source)
+        except InputError as error:
+            yield VariantRun(title, folder, None, str(error))
+        else:
+            yield VariantRun(title, folder, setup)
+
+
+def variant_rows(run: RunFolder, results: Results, plan: str | None = None) -> list[VariantRow]:
+    """What each finished variant says of a plan. Empty if none has been run."""
+    if not (run.path / "sensitivity").exists():
+        return []
+    rows = []
+    for variant in variant_runs(run, results):
+        progress = variant.run.progress
+        row = VariantRow(
+            variant.title, problem=variant.problem or progress.problem or "Not finished."
+        )
+        if variant.setup and progress.study_key == study_key(variant.setup.study):
+            with suppress(OSError, ValidationError):
+                summary = _Summary.model_validate_json(variant.run.summary_file.read_bytes())
+                own = summary.plans[plan or results.under_review]
+                calls = {name: (call.verdict, call.p_value) for name, call in own.families.items()}
+                row = VariantRow(variant.title, (own.verdict, own.p_value), calls)
+        rows.append(row)
+    return rows

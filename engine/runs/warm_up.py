@@ -1,0 +1,41 @@
+"""Compiling the default kernels before anyone needs them."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from engine.geography.graph import Graph
+from engine.geography.model import Geography
+from engine.inputs.model import COUNTIES, Group, Inputs, Plan, Region
+from engine.runs.crew import local_crew
+from engine.runs.folder import RunFolder
+from engine.runs.runner import execute
+from engine.sampling.setup import set_up
+from engine.study.model import Study
+
+
+def warm_up() -> None:
+    """Take a tiny study through a whole run."""
+    study = Study.model_validate(
+        {
+            "units": {},
+            "plans": [{"name": "Stripes", "column": "plan"}],
+            "groups": [{"name": "Group", "count": "count", "of": "people"}],
+            "rules": {"population_tolerance": 0.2, "counties": 0.1},
+            "sampler": {"steps": 5000, "thin": 10},
+        }
+    )
+    unit = np.arange(36)
+    inputs = Inputs(
+        study,
+        Geography(unit.astype(str), Graph.grid(6, 6)),
+        np.ones(36),
+        plans=(Plan("Stripes", ("1", "2", "3"), unit // 12),),
+        groups=(Group(study.groups[0], unit / 36, np.ones(36)),),
+        regions={COUNTIES: Region(("West", "East"), unit % 6 // 3)},
+    )
+    with TemporaryDirectory() as folder, local_crew(lambda: 1) as crew:
+        run, setup = RunFolder(Path(folder)), set_up(inputs)
+        run.prepare(setup, run.path, copy_inputs=False)
+        execute(run, setup, crew)
