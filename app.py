@@ -3,6 +3,8 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
+from threading import Thread
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -10,9 +12,11 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from xstatic.pkg import leaflet
 
+from engine.hosting.example import prepared_example
 from engine.hosting.gate import Gate
 from engine.hosting.private_link import open_workspace, private_path
-from engine.hosting.settings import ASSETS, ROOT
+from engine.hosting.settings import ASSETS, ROOT, home
+from engine.runs.queue import ensure_worker
 from pages.widgets.media import name_downloads_by_whole_content
 from pages.widgets.session import follow_address
 from pages.widgets.sidebar import show_open_study
@@ -67,16 +71,25 @@ def show_failure(error: Exception) -> bool:
     return True
 
 
+def get_ready() -> None:
+    """The slow preparations, done while the first visitor reads the Start page."""
+    prepared_example()
+    for module in ("engine.runs.jobs", "engine.figures.map_folium", "plotly.graph_objects"):
+        import_module(module)
+
+
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     name_downloads_by_whole_content()
+    ensure_worker(home())
+    Thread(target=get_ready, daemon=True).start()
     yield
 
 
 app = st.App(
     shell,
     lifespan=lifespan,
-    middleware=[Middleware(Gate)],
+    middleware=[Middleware(Gate, lambda: st.get_option("server.allowedHosts"))],
     routes=[
         Route(private_path("{token}"), open_workspace, methods=["GET", "POST"]),
         Mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR)),

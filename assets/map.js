@@ -107,6 +107,7 @@ function (map, encoded) {
       sessionStorage.setItem(name, JSON.stringify([map.getCenter(), map.getZoom()]));
     });
     new ResizeObserver(() => {
+      if (map.getSize().equals([container.clientWidth, container.clientHeight])) return;
       map.invalidateSize();
       if (!moved) refit();
     }).observe(container);
@@ -135,7 +136,7 @@ function (map, encoded) {
   container.addEventListener("mouseleave", () => map.scrollWheelZoom.disable());
 
   map.createPane("pictures").style.zIndex = 300;
-  const renderer = L.canvas({ padding: 0.3 });
+  const renderer = L.canvas({ padding: 0.15 });
   for (const layer of data.layers) {
     if (layer.points) drawShapes(layer, renderer);
     if (layer.picture) {

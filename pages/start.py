@@ -56,6 +56,7 @@ with problems():
     if example:
         with st.spinner("Making the example. Only the first time is slow.", show_time=True):
             folder = add_example(mine)
+            mine.run(folder)
         open_study(folder, "pages/findings.py")
     if state or upload:
         open_study(mine.add(BLANK), "pages/data.py", way_in="state" if state else "upload")
@@ -73,7 +74,7 @@ with st.expander("Open a study file or a replay bundle", icon=":material/folder_
     if st.button("Open these files", disabled=not files):
         with problems(), st.spinner("Opening…"):
             opened = open_uploads(mine, [(file.name, file.getvalue()) for file in files])
-            open_study(opened, "pages/plans.py")
+            open_study(opened, "pages/findings.py" if opened.has_runs else "pages/plans.py")
 
 with st.expander("Your private link", icon=":material/key:"):
     st.markdown(

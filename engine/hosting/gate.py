@@ -2,6 +2,8 @@
 
 import re
 from collections import OrderedDict
+from collections.abc import Callable
+from fnmatch import fnmatch
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -18,6 +20,10 @@ COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow; every visit re
 PUBLIC_FILES = ("/static/", "/component/", "/leaflet/", "/favicon")
 MEDIA_ADDRESS = re.compile(rb"/media/([0-9a-f]{64})")
 MOST_GRANTS = 100_000
+UNKNOWN_HOST = (
+    "District Lens does not answer to this address. Whoever runs the server must set "
+    "DISTRICTLENS_URL to it and start the server again."
+)
 
 # The browser itself then refuses any outside request but the opt-in street map's.
 CONTENT_POLICY = (
@@ -52,8 +58,9 @@ def from_this_site(connection: HTTPConnection) -> bool:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, allowed_hosts: Callable[[], list[str]] = list) -> None:
         self.app = app
+        self.allowed_hosts = allowed_hosts  # asked late, as the server's settings load after us
         # Streamlit serves a download to anyone who has its address. We serve it only to
         # the workspaces that it was sent to.
         self.grants: OrderedDict[tuple[str, bytes], None] = OrderedDict()
@@ -105,7 +112,13 @@ class Gate:
                     headers.append("set-cookie", carrier.headers["set-cookie"])
             await send(message)
 
-        app = self.app if self._may_fetch(path, token) else PlainTextResponse("Not found", 404)
+        app = self.app
+        if not any(
+            fnmatch(connection.url.hostname or "", h) for h in self.allowed_hosts() or ["*"]
+        ):
+            app = PlainTextResponse(UNKNOWN_HOST, 421)
+        elif not self._may_fetch(path, token):
+            app = PlainTextResponse("Not found", 404)
         await app(scope, receive, with_headers)
 
     def _may_fetch(self, path: str, token: str | None) -> bool:

@@ -1,4 +1,4 @@
-"""Turning a study file and its data files into a stored study."""
+"""Turning a replay bundle, or a study file and its data files, into a stored study."""
 
 from pathlib import PureWindowsPath
 
@@ -14,10 +14,21 @@ def open_uploads(workspace: Workspace, uploads: list[Upload]) -> StudyFolder:
     if len(study_files) == 1:
         others = [upload for upload in uploads if upload is not study_files[0]]
         return _open_study_file(workspace, study_files[0], others)
+    if len(uploads) == 1 and uploads[0][0].lower().endswith(".zip"):
+        return _replay(workspace, uploads[0][1])
     raise InputError(
         f"{listing(name for name, _ in uploads)}: expected one study file (.toml) with its data "
         "files, or one replay bundle (.zip). To begin from shapes, choose “Upload your files”."
     )
+
+
+def _replay(workspace: Workspace, bundle: bytes) -> StudyFolder:
+    from engine.runs.bundle import unpack_bundle  # slow to import, and Start does not need it
+
+    with workspace.building() as folder:
+        unpack_bundle(bundle, folder.path)
+        workspace.run(folder)
+    return folder
 
 
 def _open_study_file(workspace: Workspace, file: Upload, others: list[Upload]) -> StudyFolder:

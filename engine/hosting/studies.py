@@ -50,6 +50,10 @@ class StudyFolder:
         return self.path / "runs"
 
     @property
+    def has_runs(self) -> bool:
+        return any(self.runs.glob("*"))
+
+    @property
     def study(self) -> Study:
         try:
             data = self.file.read_bytes()

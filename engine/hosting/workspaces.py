@@ -13,6 +13,7 @@ from typing import Self
 from engine.hosting import settings, sharing
 from engine.hosting.studies import StudyFolder, disk_used
 from engine.hosting.tokens import is_token, key_of, new_token
+from engine.runs.queue import cancel_under
 from engine.storage import write_text
 from engine.study.file import study_text
 from engine.study.model import Study
@@ -60,6 +61,7 @@ class Workspace:
             yield folder
             folder.require_room()
         except BaseException:
+            cancel_under(settings.home(), folder.path)
             shutil.rmtree(folder.path, ignore_errors=True)
             raise
 
@@ -67,6 +69,12 @@ class Workspace:
         with self.building() as folder:
             folder.save(study)
         return folder
+
+    def run(self, folder: StudyFolder) -> None:
+        from engine.runs.jobs import submit_run  # slow to import, and Start does not need it
+
+        folder.require_room()
+        submit_run(settings.home(), folder.path, self.key)
 
     def copy(self, source: StudyFolder, name: str) -> StudyFolder:
         """A study of this workspace with the source's files and runs, and no shared link."""
@@ -97,6 +105,7 @@ def changed_at(folder: StudyFolder) -> float:
 def delete(folder: StudyFolder) -> None:
     folder.require_writable()
     sharing.revoke(folder)
+    cancel_under(settings.home(), folder.path)
     shutil.rmtree(folder.path)
 
 

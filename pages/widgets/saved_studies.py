@@ -73,7 +73,7 @@ def _next_page(folder: StudyFolder, study: Study) -> str:
         return "pages/data.py"
     if not study.plans:
         return "pages/plans.py"
-    return "pages/findings.py" if any(folder.runs.glob("*")) else "pages/run.py"
+    return "pages/findings.py" if folder.has_runs else "pages/run.py"
 
 
 @st.dialog("Rename study")
@@ -95,7 +95,7 @@ def _share(folder: StudyFolder) -> None:
     )
     with problems():
         if token := sharing.share_token(folder):
-            page = "findings" if any(folder.runs.glob("*")) else "plans"
+            page = "findings" if folder.has_runs else "plans"
             st.code(f"{site_address()}/{page}?study={token}", language=None, wrap_lines=True)
             if st.button("Revoke link", icon=":material/link_off:"):
                 sharing.revoke(folder)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from engine.study.file import write_study
@@ -37,7 +39,9 @@ def test_a_map_shows_text_as_text_and_reports_clicks(browser, served):
 def test_the_street_map_is_fetched_only_once_asked_for(browser, served):
     with browser.new_context() as context:
         tiles = []
-        context.route("https://**", lambda route: (tiles.append(route.request.url), route.abort()))
+        context.route(
+            re.compile("^https:"), lambda route: (tiles.append(route.request.url), route.abort())
+        )
         page = context.new_page()
         page.goto(served.url)
         page.get_by_text("Districts").click()

@@ -227,3 +227,10 @@ def test_a_wrong_upload_gets_one_message_and_stays_in_place(page):
     press(page, "Open these files")
     expect(page.get_by_role("alert")).to_contain_text("needs 1 more file: squares.geojson")
     expect(page.get_by_test_id("stFileChip")).to_have_count(1)
+
+
+def test_an_address_that_was_not_set_up_says_so(browser, server):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"http://other.localhost:{server.port}")
+        expect(page.get_by_text("set DISTRICTLENS_URL")).to_be_visible()
