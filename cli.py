@@ -13,6 +13,7 @@ import click
 sys.path.insert(0, str(Path(__file__).parent))
 
 from engine.errors import InputError
+from engine.version import VERSION
 
 File = click.Path(path_type=Path)
 EXPORTS = ("scores", "districts", "plans", "plan", "graph", "report", "bundle")
@@ -42,7 +43,7 @@ def say(text: str, err: bool = False) -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
 @click.option("--port", default=8501, show_default=True, help="Port to listen on.")
 @click.option("--no-browser", is_flag=True, help="Print the link without opening it.")
-@click.version_option(package_name="districtlens")
+@click.version_option(VERSION, prog_name="District Lens")
 @click.pass_context
 def main(ctx: click.Context, host: str, port: int, no_browser: bool) -> None:
     """Is this districting plan unusual? With no command, start the app."""

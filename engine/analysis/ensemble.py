@@ -75,6 +75,12 @@ class Ensemble:
         scores = {key: self.scores[key] for key in keys}
         return assess(scores, sample.chain, sample.chains, sample.tallies.signature)
 
+    @property
+    def slowest(self) -> str:
+        """The key of the measure with the smallest effective sample size."""
+        ess = self.stability.ess
+        return min(ess, key=ess.__getitem__, default="cut_edges")
+
     def take(self, rows: Ints) -> Self:
         scores = {key: values[rows] for key, values in self.plain_scores.items()}
         return type(self)(self.scorer, self.sample.take(rows), scores)

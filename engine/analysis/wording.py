@@ -241,3 +241,13 @@ def cautions(results: Results, plan: str) -> list[str]:
     if any(isinstance(results.families[name], Community) for name in entry.families):
         said.append(GROUP_RULE if setup.study.rules.group_districts else RACE_BLIND)
     return said
+
+
+def filter_sentences(results: Results) -> list[str]:
+    said = []
+    for rule in results.setup.study.filters:
+        measure = results.measures[rule.measure]
+        ends = (("at least", rule.min), ("at most", rule.max))
+        bounds = [f"{word} {measure.number(end)}" for word, end in ends if end is not None]
+        said.append(f"Filter: {measure.full_title} is {listing(bounds) or 'defined'}.")
+    return said

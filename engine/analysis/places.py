@@ -1,0 +1,67 @@
+"""The ensemble seen from the ground: from one unit, and from one border."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.analysis.ensemble import Ensemble
+from engine.analysis.entries import Entry
+from engine.analysis.standing import Standing, stand
+from engine.arrays import Floats
+from engine.measures.catalogue import Measure
+from engine.measures.families import Family
+
+
+@dataclass(frozen=True, eq=False)
+class UnitView:
+    """The share in each unit's district, under a plan and across the ensemble. NaN if not redrawn."""
+
+    ensemble: Ensemble
+    entry: Entry
+    family: Family
+
+    @cached_property
+    def own(self) -> Floats:
+        scope = self.entry.scope
+        assert scope is not None, "a plan of totals has no units"
+        shares: Floats = np.append(self.entry.shares(self.family.name), np.nan)[
+            scope.widen(scope.assignment)
+        ]
+        return shares
+
+    @cached_property
+    def _shares(self) -> Floats:
+        return self.family.shares(self.ensemble.sample.tallies.totals[self.ensemble.spread[0]])
+
+    @cached_property
+    def usual(self) -> Floats:
+        """The mean across the ensemble."""
+        inside = self.ensemble.scorer.scope.inside
+        total, count = np.zeros((2, inside.sum()))
+        for shares, plan in zip(self._shares, self.ensemble.spread[1], strict=True):
+            total += np.nan_to_num(shares).take(plan)
+            count += np.isfinite(shares).take(plan) if np.isnan(shares).any() else 1
+        usual = np.full(len(inside), np.nan)
+        usual[inside] = total / np.where(count > 0, count, np.nan)
+        return usual
+
+    def across_plans(self, unit: int) -> Floats:
+        position = self.ensemble.scorer.scope.inside[:unit].sum()
+        districts = self.ensemble.spread[1][:, position]
+        shares: Floats = self._shares[np.arange(len(districts)), districts]
+        return shares
+
+    def standing(self, unit: int) -> Standing:
+        measure = Measure("unit", f"{self.family.share_name} in its district", "share")
+        return stand(measure, self.own[unit], self.across_plans(unit))
+
+
+def line_frequency(ensemble: Ensemble) -> Floats:
+    """For each edge of the whole graph, the share of neutral plans with a district line along it."""
+    scope, edges = ensemble.scorer.scope, ensemble.scorer.inputs.geography.graph.edges
+    redrawn = scope.inside[edges].all(axis=1)
+    u, v = (np.cumsum(scope.inside) - 1)[edges[redrawn]].T.copy()
+    plans, frequency = ensemble.spread[1], np.zeros(len(edges))
+    frequency[redrawn] = sum(plan.take(u) != plan.take(v) for plan in plans) / len(plans)
+    return frequency

@@ -1,0 +1,118 @@
+"""The report: one HTML file that needs nothing else, for a reader new to all of this."""
+
+import platform
+from collections.abc import Sequence
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+from plotly.offline import get_plotlyjs
+
+from engine.analysis import account, wording
+from engine.analysis.likeness import not_modelled
+from engine.analysis.results import Results
+from engine.analysis.sensitivity import VariantRow, sensitivity_table
+from engine.figures import result_maps, tables
+from engine.figures.distributions import measure_histogram, traces
+from engine.figures.map_svg import svg_map
+from engine.figures.ranks import rank_chart
+from engine.figures.swing import seats_votes_chart
+from engine.measures.families import Family, Race
+from engine.study.file import map_paths, study_text
+from engine.version import VERSION
+
+ASSETS = Path(__file__).parents[2] / "assets"
+LIBRARIES = ("numpy", "numba", "scipy", "shapely", "geopandas", "pyogrio", "pandas")
+WIDTH = 680  # pixels that fit both A4 and US Letter
+MOST_OUTLIERS = 20
+
+
+def report_html(
+    results: Results,
+    hashes: dict[str, str],
+    variants: list[VariantRow],
+    local_tests: Sequence[str] = (),
+) -> str:
+    plan, setup, ensemble = results.under_review, results.setup, results.ensemble
+    inputs, entry = setup.inputs, results.entries[plan]
+    drawn = inputs.geography.centres is not None
+    rows = np.array([ensemble.most_typical, *ensemble.evenly(3)])
+    notes = [*inputs.geography.notes, *inputs.notes]
+    repairs = [note.text for note in notes]
+    repairs += [f"{each.name}: {note.text}" for each in inputs.plans for note in each.notes]
+    outliers = tables.outlier_table(results, plan)
+    return _template().render(
+        name=setup.study.name,
+        plan=plan,
+        verdict=results.verdict(plan),
+        headline=wording.headline(results, plan),
+        evidence=wording.evidence(results, plan),
+        cautions=wording.cautions(results, plan),
+        filters=wording.filter_sentences(results),
+        size=ensemble.size,
+        plan_map=drawn
+        and entry.scope
+        and svg_map(inputs.geography, result_maps.plan_layers(entry), width=WIDTH),
+        neutral_maps=drawn
+        and [
+            result_maps.neutral_plan_svg(results, row, each, None, WIDTH // 2)
+            for row, each in zip(rows, ensemble.plans(rows), strict=True)
+        ],
+        families=[_family(results, results.families[name], drawn) for name in entry.families],
+        outliers=outliers.head(MOST_OUTLIERS),
+        more_outliers=max(len(outliers) - MOST_OUTLIERS, 0),
+        other_plans=[wording.headline(results, name) for name in results.entries if name != plan],
+        rules=account.rule_sentences(setup, results.matched),
+        likeness=tables.likeness_table(results, plan),
+        sampler=setup.sampler,
+        sample=results.unfiltered.sample,
+        stability=ensemble.stability,
+        trace=_chart(traces(results, ensemble.slowest), 280),
+        sensitivity=pd.DataFrame(sensitivity_table(results, plan, variants)) if variants else None,
+        local_tests=local_tests,
+        columns=account.column_sentences(inputs),
+        repairs=repairs,
+        credits=inputs.credits,
+        not_modelled=not_modelled(results),
+        hashes=hashes,
+        seed=setup.study.sampler.seed,
+        study=study_text(map_paths(setup.study, lambda path: Path(path).name)),
+        versions={"District Lens": VERSION, "Python": platform.python_version()}
+        | {name: metadata.version(name) for name in LIBRARIES},
+        plotly=get_plotlyjs(),
+    )
+
+
+def _family(results: Results, family: Family, drawn: bool) -> dict[str, Any]:
+    plan, name = results.under_review, family.name
+    entry, geography = results.entries[plan], results.setup.inputs.geography
+    charts = [_chart(measure_histogram(results, family.measures[0].key, [plan]), 260)]
+    if isinstance(family, Race):
+        charts.append(_chart(seats_votes_chart(results, family, [plan]), 340))
+    layers = drawn and entry.scope and result_maps.percentile_layers(results, plan, family)
+    return {
+        "name": name,
+        "p": results.verdict(plan).families.get(name),
+        "finding": wording.family_finding(results, plan, name),
+        "ranks": _chart(
+            rank_chart(family, {"Neutral plans": results.boxes(name)}, [(0, entry)]), 400
+        ),
+        "charts": charts,
+        "map": svg_map(geography, layers, width=WIDTH) if layers else None,
+        "measures": tables.measure_table(results, plan, name),
+    }
+
+
+def _chart(figure: Any, height: int) -> dict[str, Any]:
+    figure.update_layout(width=WIDTH, height=height, font_size=11, title_font_size=14)
+    return {"json": figure.to_json(), "height": height}
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(ASSETS)
+    return jinja2.Environment(loader=loader, autoescape=True).get_template("report.html")

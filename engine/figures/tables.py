@@ -1,0 +1,123 @@
+"""The tables that the pages and the report share. Cells are plain text or numbers."""
+
+from typing import Any
+
+import pandas as pd
+
+from engine.analysis import wording
+from engine.analysis.likeness import like_for_like
+from engine.analysis.results import Results
+from engine.analysis.standing import Standing
+from engine.measures.families import Race
+
+
+def _usual(standing: Standing) -> str:
+    low, high = (standing.measure.number(x) for x in (standing.low, standing.high))
+    return low if low == high else f"{low} to {high}"
+
+
+def outlier_table(results: Results, plan: str) -> Any:
+    rows = [
+        (
+            each.standing.measure.full_title,
+            each.district,
+            each.meaning[0].upper() + each.meaning[1:],
+            wording.value_text(results, each.standing.measure, each.standing.value),
+            wording.value_text(results, each.standing.measure, each.standing.median),
+            wording.how_far(results, each.standing),
+        )
+        for each in wording.outliers(results, plan)
+    ]
+    return pd.DataFrame(
+        rows, columns=["Measure", "District", "Reading", "This plan", "Typical", "How far out"]
+    )
+
+
+def measure_table(results: Results, plan: str, family: str) -> Any:
+    standings = [
+        results.standing(plan, m.key) for m in results.families[family].measures if not m.rank
+    ]
+    rows = [
+        (
+            each.measure.title,
+            wording.value_text(results, each.measure, each.value),
+            wording.value_text(results, each.measure, each.median),
+            wording.how_far(results, each),
+        )
+        for each in standings
+    ]
+    return pd.DataFrame(rows, columns=["Measure", "This plan", "Typical", "How far out"])
+
+
+def rank_table(results: Results, plan: str, name: str) -> Any:
+    entry, family = results.entries[plan], results.families[name]
+    standings = [results.standing(plan, measure.key) for measure in family.ranks]
+    rows = [
+        (
+            each.measure.rank,
+            entry.labels[district],
+            each.measure.number(each.value),
+            each.measure.number(each.median),
+            _usual(each),
+            wording.how_far(results, each),
+        )
+        for each, district in zip(standings, entry.by_rank(name), strict=True)
+    ]
+    return pd.DataFrame(
+        rows,
+        columns=["Rank", "District", "This plan", "Typical", "98% of neutral plans", "How far out"],
+    )
+
+
+def likeness_table(results: Results, plan: str) -> Any:
+    rows = [
+        (
+            each.standing.measure.title,
+            wording.value_text(results, each.standing.measure, each.standing.value),
+            each.standing.measure.number(each.standing.median),
+            _usual(each.standing),
+            "Differs much" if each.difference else "",
+        )
+        for each in like_for_like(results, plan)
+    ]
+    return pd.DataFrame(
+        rows, columns=["Measure", "This plan", "Typical", "98% of neutral plans", "Note"]
+    )
+
+
+def screening_table(results: Results) -> Any:
+    """One row per plan, in numbers that sort."""
+    rows = []
+    for plan in results.entries:
+        verdict, standings = results.verdict(plan), results.standings(plan)
+        row: dict[str, object] = {
+            "Plan": plan,
+            "Verdict": verdict.call.capitalize(),
+            "p-value": _rounded(verdict.overall.p) if verdict.overall else None,
+        }
+        for name, family in results.families.items():
+            p = verdict.families.get(name)
+            row[f"{name}: p-value"] = _rounded(p.p) if p else None
+            main = family.measures[0]
+            row[main.full_title] = standings[main.key].value
+            if isinstance(family, Race):
+                gap = standings[f"{name}.efficiency_gap"].value
+                party = wording.supporters(family.parties[0])
+                row[f"{name}: efficiency gap, points for {party}"] = round(100 * gap, 1)
+        row["Worst deviation, %"] = round(100 * standings["max_deviation"].value, 2)
+        keys = ["cut_edges", *(f"{aim.name}_split" for aim in results.setup.aims)]
+        rows.append(row | {standings[key].measure.title: standings[key].value for key in keys})
+    return pd.DataFrame(rows)
+
+
+def _rounded(p: float) -> float:
+    return float(wording.p_text(p))
+
+
+def stability_table(results: Results) -> Any:
+    stability = results.ensemble.stability
+    rows = [
+        (results.measures[key].full_title, round(stability.rhat[key], 4), int(stability.ess[key]))
+        for key in sorted(stability.ess, key=stability.ess.__getitem__)
+    ]
+    return pd.DataFrame(rows, columns=["Measure", "R-hat", "Effective sample size"])

@@ -1,0 +1,3 @@
+"""The release of District Lens."""
+
+VERSION = "0.1.0"

@@ -1,0 +1,41 @@
+"""Charts and tables on a page, each with a way to take it away."""
+
+import re
+from typing import Any
+
+import streamlit as st
+
+from engine.files.tables import csv_bytes
+
+
+def file_stem(title: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:60] or "district-lens"
+
+
+def show_chart(figure: Any, key: str | None = None) -> None:
+    """The camera in its corner saves it as an image."""
+    title = figure.layout.title.text or "chart"
+    config = {
+        "displaylogo": False,
+        "displayModeBar": True,
+        "modeBarButtons": [["toImage"]],
+        "toImageButtonOptions": {"format": "png", "scale": 3, "filename": file_stem(title)},
+    }
+    st.plotly_chart(figure, theme=None, key=key, config=config)
+
+
+def show_table(table: Any, name: str, most_rows: int = 12, **options: Any) -> None:
+    """`name` is ours, and names the file."""
+    with st.container(gap=None):
+        height = 35 * (min(len(table), most_rows) + 1) + 3 + 17 * (len(table) > most_rows)
+        st.dataframe(table, hide_index=True, height=height, placeholder="–", **options)
+        st.download_button(
+            "Download as CSV",
+            lambda: csv_bytes(table),
+            f"{file_stem(name)}.csv",
+            "text/csv",
+            key=f"download-{file_stem(name)}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
