@@ -135,12 +135,13 @@ function (map, encoded) {
   map.on("click", () => map.scrollWheelZoom.enable());
   container.addEventListener("mouseleave", () => map.scrollWheelZoom.disable());
 
-  map.createPane("pictures").style.zIndex = 300;
+  map.createPane("areas").style.zIndex = 300;
+  map.createPane("lines").style.zIndex = 450;
   const renderer = L.canvas({ padding: 0.15 });
   for (const layer of data.layers) {
     if (layer.points) drawShapes(layer, renderer);
     if (layer.picture) {
-      L.imageOverlay(layer.picture, bounds(layer.box), { pane: "pictures", opacity: layer.opacity }).addTo(map);
+      L.imageOverlay(layer.picture, bounds(layer.box), { pane: layer.pane, opacity: layer.opacity }).addTo(map);
     }
     for (const [x, y] of layer.marks) {
       const ring = { renderer, radius: 9, color: layer.stroke, weight: 2, fill: false, interactive: false };

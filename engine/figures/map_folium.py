@@ -136,7 +136,8 @@ def _describe(layer: Layer, plane: Plane) -> dict[str, Any]:
     box = _box(points)
     described["box"] = box.tolist()
     if is_crowded(layer):
-        return described | {"picture": picture(layer, points, box, PICTURE_PIXELS)}
+        pane = "lines" if layer.fills is None else "areas"
+        return described | {"picture": picture(layer, points, box, PICTURE_PIXELS), "pane": pane}
     return described | {
         "points": _packed(points - box[:2], "<f4"),
         "starts": _packed(layer.paths.starts, "<i4"),

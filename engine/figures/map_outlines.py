@@ -17,6 +17,7 @@ from engine.geography.model import Geography
 # A border may stray this far: as a share of the map's width, and of the smaller unit's beside it.
 MAP_TOLERANCE = 1 / 3000
 UNIT_TOLERANCE = 1 / 40
+BATCH = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,14 +105,26 @@ def _cycles(following: list[int], candidates: list[int]) -> tuple[Ints, Ints]:
     return np.array(order, np.int64), np.array(firsts, np.int64)
 
 
-def _find_arcs(shapes: Any) -> Arcs:
-    polygons, unit_of_polygon = shapely.get_parts(shapes, return_index=True)
+def _rings(shapes: Any, first_unit: int) -> tuple[Floats, Ints, Mask]:
+    """Every ring's points, with the land on the left; each point's unit; and which end a ring."""
+    polygons, unit = shapely.get_parts(shapes, return_index=True)
     rings, polygon = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
     points, ring = shapely.get_coordinates(rings, return_index=True)
-    del polygons, rings
+    return (
+        points,
+        (first_unit + unit[polygon[ring]]).astype(np.int32),
+        np.diff(ring, append=-1) != 0,
+    )
+
+
+def _find_arcs(shapes: Any) -> Arcs:
+    # In batches, because shapely copies each shape three times on the way to its points.
+    batches = [_rings(shapes[at : at + BATCH], at) for at in range(0, len(shapes), BATCH)]
+    points, unit, last = map(np.concatenate, zip(*batches, strict=True))
+    del batches
     name = _point_names(points)
-    tail = np.flatnonzero((ring[:-1] == ring[1:]) & (name[:-1] != name[1:]))
-    left = unit_of_polygon[polygon[ring[tail]]]
+    tail = np.flatnonzero(~last[:-1] & (name[:-1] != name[1:])).astype(np.int32)
+    left = unit[tail]
     right = _other_sides(name[tail], name[tail + 1], left)
 
     once = (right < 0) | (left < right)
@@ -155,6 +168,6 @@ def _other_sides(tail: Ints, head: Ints, unit: Ints) -> Ints:
     one, other = order[:-1], order[1:]
     twins = (tail[one] == head[other]) & (head[one] == tail[other])
     twins[1:] &= ~twins[:-1].copy()  # a segment has one twin at most
-    sides = np.full(len(unit), -1)
+    sides = np.full_like(unit, -1)
     sides[one[twins]], sides[other[twins]] = unit[other[twins]], unit[one[twins]]
     return sides
