@@ -15,13 +15,13 @@ from engine.errors import InputError
 from engine.files import limits
 
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
-_SIDECARS = (".sbn", ".sbx", ".qpj", ".qix", ".qmd", ".xml")
 BROKEN = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 
 
 @dataclass(frozen=True)
 class Member:
     name: str
+    size: int
     read: Callable[[], bytes]
 
     @property
@@ -64,7 +64,7 @@ def members(path: Path) -> list[Member]:
             add(inner, depth + 1)
 
     for part in companions(path):
-        add(Member(part.name, part.read_bytes), 0)
+        add(Member(part.name, part.stat().st_size, part.read_bytes), 0)
     return found
 
 
@@ -85,8 +85,11 @@ def _unpacking(name: str) -> Iterator[None]:
 
 def open_zip(member: Member, sizes: list[int]) -> zipfile.ZipFile:
     """Open an archive, unless it would take the sizes unpacked so far past the limit."""
+    data = member.read()
+    # Counted by their signature, since even listing millions of entries would fill the memory.
+    limits.check_unpacked(member.name, 0, data.count(b"PK\1\2"))
     with _unpacking(member.name):
-        archive = zipfile.ZipFile(io.BytesIO(member.read()))
+        archive = zipfile.ZipFile(io.BytesIO(data))
     sizes.extend(entry.file_size for entry in archive.infolist())
     limits.check_unpacked(member.name, sum(sizes), len(sizes))
     return archive
@@ -107,7 +110,7 @@ def _unzip(member: Member, sizes: list[int], folder: str) -> Iterator[Member]:
         name = entry.filename.replace("\\", "/")
         litter = "__MACOSX" in name or PurePosixPath(name).name.startswith((".", "~$"))
         if not litter and not name.endswith("/"):
-            yield Member(folder + name, partial(read, entry))
+            yield Member(folder + name, entry.file_size, partial(read, entry))
 
 
 def _gunzip(member: Member, sizes: list[int], _: str) -> Iterator[Member]:
@@ -116,27 +119,4 @@ def _gunzip(member: Member, sizes: list[int], _: str) -> Iterator[Member]:
         while chunk := file.read(limits.MEGABYTE):
             sizes[-1] += len(chunk)
             limits.check_unpacked(member.name, sum(sizes), len(sizes))
-    yield Member(member.name[:-3], lambda: gzip.decompress(member.read()))
-
-
-def bundle_shapefiles(files: dict[str, bytes]) -> dict[str, bytes]:
-    """Uploaded files, with the loose parts of each shapefile zipped into one."""
-    parts = [Member(name, bytes) for name in files]
-    bundled: dict[str, bytes] = {}
-    for part in parts:
-        group = [p for p in parts if p.stem == part.stem and p.ending in SHAPEFILE_PARTS]
-        has_shapes = any(p.ending == ".shp" for p in group)
-        if part.ending == ".shp":
-            buffer = io.BytesIO()
-            with zipfile.ZipFile(buffer, "w") as archive:
-                for member in group:
-                    archive.writestr(zipfile.ZipInfo(member.name), files[member.name])
-            bundled[f"{part.name[:-4]}.zip"] = buffer.getvalue()
-        elif part in group and not has_shapes and part.ending != ".dbf":
-            raise InputError(
-                f'"{part.name}" is one part of a shapefile. Add it together with its .shp and '
-                ".dbf files, or as one zip."
-            )
-        elif not (part in group and has_shapes) and part.ending not in _SIDECARS:
-            bundled[part.name] = files[part.name]
-    return bundled
+    yield Member(member.name[:-3], sizes[-1], lambda: gzip.decompress(member.read()))

@@ -1,6 +1,7 @@
 """Cells as people and spreadsheets write them, turned into text and numbers."""
 
 import re
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,38 @@ import pandas as pd
 from engine.arrays import Array, Floats, Mask
 from engine.errors import InputError, listing
 
-BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<null>", "<na>", "-", "–", "—", ".")
+BLANKS = (
+    *("", "na", "n/a", "nan", "null", "none", "<null>", "<na>", "-", "–", "—", ".", "inf", "-inf"),
+    *("#n/a", "#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!"),
+)
 SPACES = " \t\r\n\u00a0\u202f\u2009\u200b\ufeff"
 _PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _GROUPED = r"[+-]?[1-9][0-9]{{0,2}}({mark}[0-9]{{3}})+"
 
 
+class UnclearDecimal(InputError):
+    file = ""  # set by whoever knows it
+
+
 def text(cells: Any) -> Any:
-    """A Series as text: blanks are empty, and the number 1.0 is "1"."""
-    words = cells.astype("str").fillna("").str.strip(SPACES)
+    """A Series as text: blanks are empty, the number 1.0 is "1", and look-alikes are alike."""
+    if cells.dtype.kind in "iu":
+        return cells.astype("str").fillna("")
+    words = cells.astype("str").fillna("")
+    if not words.str.contains(r"[^0-9A-DF-Za-df-z_-]|[eE]\+").any():
+        return words
+    if not words.str.isascii().all():
+        words = words.str.normalize("NFKC").str.replace("[‘’]", "'", regex=True)
+    words = words.str.replace(r"\s+", " ", regex=True).str.strip(SPACES)
+    if (exponent := words.str.fullmatch(r"[0-9](\.[0-9]+)?[eE]\+[0-9]{1,2}")).any():
+        words = words.mask(exponent, words[exponent].map(_in_full))
     return words.str.replace(r"^(-?[0-9]+)\.0+$", r"\1", regex=True)
+
+
+def _in_full(number: str) -> str:
+    """1.20E+01 as 12.0, but 1.2E+13 as it is: its other digits are lost."""
+    exact = Decimal(number)
+    return f"{exact:f}" if len(exact.as_tuple().digits) > exact.adjusted() else number
 
 
 def blank(words: Any) -> Mask:
@@ -45,6 +68,8 @@ def numbers(cells: Any, what: str, rows: Array, decimal: str | None = None) -> F
         values: Floats = cells.to_numpy(np.float64, na_value=np.nan)
         return np.where(np.isfinite(values), values, np.nan)
     written = cells.astype("str").fillna("").str.strip(SPACES)
+    if written.str.fullmatch("[0-9]{1,15}").all():
+        return np.array(written.astype("int64[pyarrow]"), np.float64)
     filled = ~blank(written)
     words = written[filled].str.replace("−", "-").str.removeprefix("'")
     words = words.str.replace("[ '’\u00a0\u202f\u2009]([0-9]{3})", r"\1", regex=True)
@@ -90,7 +115,3 @@ def _decimal_mark(words: Any, what: str, comma_country: bool) -> str:
         'decimals. Say which is the decimal mark (decimal = "." or "," in a study file), or '
         "save the numbers without thousands separators."
     )
-
-
-class UnclearDecimal(InputError):
-    pass

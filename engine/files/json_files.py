@@ -134,12 +134,12 @@ def _graph(name: str, document: Any) -> Layer:
 
 def _districtr(name: str, document: Any) -> Layer:
     # Districtr stores districts from 0 and shows them from 1.
-    shown = {part["id"]: part.get("displayNumber") for part in document.get("parts", [])}
+    shown = {int(part["id"]): part.get("displayNumber") for part in document.get("parts", [])}
     from_districtr = "parts" in document or "idColumn" in document
     rows = []
     for unit, parts in document["assignment"].items():
         for part in parts if isinstance(parts, list) else [parts]:
-            if from_districtr and isinstance(part, int) and part >= 0:
-                part = shown.get(part) or part + 1
+            if from_districtr and (stored := re.fullmatch(r"([0-9]+)(\.0)?", str(part))):
+                part = shown.get(int(stored[1])) or int(stored[1]) + 1
             rows.append({"id": unit, "district": part})
     return Layer(name, _table(name, rows))

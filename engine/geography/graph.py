@@ -49,7 +49,7 @@ class Graph:
 
     @cached_property
     def neighbours(self) -> Ints:
-        return self.edges.ravel()[self._half_edges ^ 1]
+        return np.take(self.edges, self._half_edges ^ 1)
 
     @cached_property
     def edge_of(self) -> Ints:

@@ -70,7 +70,9 @@ def reproject(shapes: Any, crs: str | None, target: str, file: str) -> Any:
         return shapes
     try:
         move = Transformer.from_crs(crs, target, always_xy=True).transform
-        return shapely.transform(shapes, lambda xy: np.column_stack(move(*xy.T, errcheck=True)))
+        return shapely.transform(
+            shapes, lambda xy: np.column_stack(move(xy[:, 0], xy[:, 1], errcheck=True))
+        )
     except ProjError:
         raise InputError(
             f'The coordinates in "{file}" do not fit its projection. Export it again, or '

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import Array, Floats, Ints, Mask
 from engine.errors import InputError, counted, listing
 from engine.files import cells, limits
 from engine.geography.graph import Graph
@@ -32,45 +32,71 @@ class Claims:
 class LeftOut(InputError):
     """A plan gives no district to units where people live."""
 
+    def __init__(self, message: str, share: float):
+        super().__init__(message)
+        self.share = share  # of all the people
+
+
+class SeveralPlans(InputError):
+    """A file holds several plans. `key` is the setting that picks one of the choices."""
+
+    def __init__(self, file: str, key: str, choices: list[str]):
+        what = "holds several plans" if key == "select" else "has several columns of districts"
+        super().__init__(
+            f'"{file}" {what}: {listing(choices, 12)}. Choose one ({key} = "…" in a study file).'
+        )
+        self.key, self.choices = key, choices
+
 
 def make_plan(
     source: PlanSource, claims: Claims, geography: Geography, people: Floats, lenient: bool
 ) -> Plan:
     """Put each unit in the district with most of it. If `lenient`, units may be left in none."""
-    ids, notes = geography.ids, list(claims.notes)
-    unit = claims.unit
-    fraction = claims.weight / np.bincount(unit, claims.weight)[unit]
-    labels, district = _districts(source, claims.label, people[unit] * fraction, notes)
-    # District -1 goes in the last column, so that it loses ties.
-    shares = coo_array(
-        (fraction, (unit, district % (len(labels) + 1))), (len(ids), len(labels) + 1)
-    )
-    shares.sum_duplicates()
-    unit, district, fraction = shares.row, shares.col, shares.data
-    assignment = largest(unit, district, fraction, len(ids))
+    notes = list(claims.notes)
+    labels, rows = _shares(source, claims, people, notes)
+    # No district comes last, so that it loses ties.
+    assignment = largest(rows.unit, rows.district % (len(labels) + 1), rows.fraction, len(people))
     assignment[assignment == len(labels)] = -1
-    held = np.bincount(district, people[unit] * fraction, len(labels) + 1)[:-1]
+    real = rows.district >= 0
+    unit, district, fraction = rows.unit[real], rows.district[real], rows.fraction[real]
+    held = np.bincount(district, people[unit] * fraction, len(labels))
     kept = _districts_with_units(source, labels, assignment, held, notes)
     renumber = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
-    assignment, district = renumber[assignment], renumber[district]
-    labels = [label for label, keep in zip(labels, kept, strict=True) if keep]
+    assignment = _fill_gaps(source, renumber[assignment], geography, people, lenient, notes)
 
-    before = assignment.copy()
-    assignment = _fill_gaps(source, assignment, geography, people, lenient, notes)
-    real = (district >= 0) & (fraction > 0)
-    unit, district, fraction = unit[real], district[real], fraction[real]
+    real = kept[district]
+    unclaimed = np.flatnonzero((assignment >= 0) & ~np.isin(np.arange(len(people)), unit[real]))
+    unit = np.append(unit[real], unclaimed)
+    district = np.append(renumber[district[real]], assignment[unclaimed])
+    fraction = np.append(fraction[real], np.ones(len(unclaimed)))
     if (assignment >= 0).all():
-        fraction = fraction / np.bincount(unit, fraction)[unit]
-    unclaimed = np.setdiff1d(np.flatnonzero(assignment != before), unit)
-    portions = Portions(
-        np.concatenate([unit, unclaimed]).astype(np.int64),
-        np.concatenate([district, assignment[unclaimed]]),
-        np.concatenate([fraction, np.ones(len(unclaimed))]),
-        claims.basis,
-    )
-    return with_portions(
-        Plan(source.name, tuple(labels), assignment, None, tuple(notes)), portions, people
-    )
+        covered = np.bincount(unit, fraction)
+        fraction = fraction / covered[unit]
+        if (missed := people * (1 - covered) >= 0.5).any():
+            text = f"About {people @ (1 - covered):,.0f} people in no district go with their units"
+            notes.append(note_on("joined", text, missed, geography.ids))
+    labels = [label for label, keep in zip(labels, kept, strict=True) if keep]
+    plan = Plan(source.name, tuple(labels), assignment, None, tuple(notes))
+    return with_portions(plan, Portions(unit, district, fraction, claims.basis), people)
+
+
+def _shares(
+    source: PlanSource, claims: Claims, people: Floats, notes: list[Note]
+) -> tuple[list[str], Portions]:
+    """The districts' labels, and one row for each unit and district. District -1 is none."""
+    unit, weight = claims.unit, claims.weight
+    fraction = weight / np.bincount(unit, weight)[unit]
+    labels, district = _districts(source, claims.label, people[unit] * fraction, notes)
+    real = district >= 0
+    claimed = np.bincount(unit[real], minlength=len(people)) > 0
+    if claims.basis != "block population" and claimed[people > 0].all():
+        # The plan reaches everyone, so ground in no district is water, where nobody lives.
+        unit, district, weight = unit[real], district[real], weight[real]
+        fraction = weight / np.bincount(unit, weight)[unit]
+    sums = coo_array((fraction, (unit, district + 1)), (len(people), len(labels) + 1))
+    sums.sum_duplicates()
+    sums.eliminate_zeros()
+    return labels, Portions(sums.row.astype(np.int64), sums.col - 1, sums.data, claims.basis)
 
 
 def with_portions(plan: Plan, portions: Portions, people: Floats) -> Plan:
@@ -98,6 +124,12 @@ def people_moved(assignment: Ints, portions: Portions, people: Floats) -> float:
     elsewhere = (people[portions.unit] * portions.fraction)[placed < 0].sum()
     stayed = (people[portions.unit] * portions.fraction)[placed == portions.district].sum()
     return float(max(people[assignment >= 0].sum() - stayed + elsewhere, 0))
+
+
+def about_equal(people: Array) -> bool:
+    """Whether most of these populations are as close as districts' are."""
+    usual = np.median(people)
+    return bool(usual > 0 and (np.abs(people - usual) <= 0.25 * usual).mean() >= 0.8)
 
 
 def largest(owner: Ints, choice: Ints, weight: Floats, owners: int) -> Ints:
@@ -135,19 +167,19 @@ def _districts(
     labels = sorted(found[real], key=cells.natural_order)
     if not labels:
         raise InputError(f'"{source.name}" puts no unit in any district. Check its file or column.')
-    alike = found[real][found[real].str.lower().duplicated(keep=False)]
-    if len(alike):
+    folded = found[real].str.lower().str.strip(".,;:*'")
+    if len(alike := found[real][folded.duplicated(keep=False)]):
         quoted = listing(f'"{label}"' for label in sorted(alike, key=str.lower))
         raise InputError(
-            f'"{source.name}" has districts that differ only in letter case: {quoted}. Spell each '
-            "district one way, and give different districts different names."
+            f'"{source.name}" has districts that differ only in letter case or punctuation: '
+            f"{quoted}. Spell each district one way, and give different ones different names."
         )
     place = {label: position for position, label in enumerate(labels)}
     return labels, np.array([place.get(label, -1) for label in found])[code]
 
 
 def _districts_with_units(
-    source: PlanSource, labels: list[str], assignment: Ints, held: Floats, notes: list[Note]
+    source: PlanSource, labels: list[str], assignment: Ints, held: Array, notes: list[Note]
 ) -> Mask:
     kept = np.bincount(assignment[assignment >= 0], minlength=len(labels)) > 0
     named = np.array(labels)
@@ -156,6 +188,11 @@ def _districts_with_units(
             f'The units are too large for "{source.name}": no unit lies mostly in district '
             f"{listing(named[lost])}. Use smaller units, such as blocks."
         )
+    if kept.any() and (tiny := kept & (held < 0.1 * np.median(held[kept]))).any():
+        text = (
+            f"These districts have almost nobody, and may be typing slips: {listing(named[tiny])}."
+        )
+        notes.append(Note("tiny", text))
     if not kept.all():
         text = f"Districts that only graze the units are left out: {listing(named[~kept])}."
         notes.append(Note("outside", text))
@@ -184,7 +221,9 @@ def _fill_gaps(
             f'{counted(count, "unit")} {"is" if count == 1 else "are"} not in "{source.name}": '
             f"{listing(ids[lived_in])} ({people[lived_in].sum():,.0f} people). Add them to the "
             'plan, assign them to a neighbouring district (unassigned = "neighbour" in a study '
-            "file), or say that the plan covers only part of the map (partial = true)."
+            "file), or say that the plan covers only part of the map (partial = true in a study "
+            "file).",
+            float(people[lived_in].sum() / people.sum()),
         )
     elif lived_in.any():
         piece = geography.graph.components(left_out)

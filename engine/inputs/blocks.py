@@ -33,7 +33,7 @@ class Blocks:
     ids: Any  # a Series of text
     unit: Ints  # -1 for a block in no unit
     people: Floats | None
-    sheet: Sheet | None = None
+    has_shapes: bool = False
 
     def claims(self, block: Ints, label: Any, share: Floats) -> Claims:
         """The units' claims, from rows that each give a share of a block to a district."""
@@ -72,7 +72,7 @@ def load_blocks(source: BlocksSource, units: Units) -> Blocks:
             "Check that the blocks and their populations are from the same census."
         )
     unit = _units_of(source, sheet, name, ids, units)
-    return Blocks(ids, unit, people, sheet)
+    return Blocks(ids, unit, people, "unit" in sheet.stored.arrays)
 
 
 def _units_of(source: BlocksSource, sheet: Sheet, name: str, ids: Any, units: Units) -> Ints:

@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -132,6 +133,6 @@ def unpack_shapes(stored: Stored) -> Array:
     import shapely
 
     data, ends = stored.arrays["wkb"], stored.arrays["wkb_ends"].tolist()
-    blobs = [data[start:end].tobytes() for start, end in zip(ends, ends[1:], strict=False)]
+    blobs = [data[start:end].tobytes() for start, end in pairwise(ends)]
     shapes: Array = shapely.from_wkb(np.array(blobs, object))
     return shapes

@@ -45,6 +45,13 @@ class Columns:
             text = f"Columns whose names were taken are called {listing(renamed)}."
             self.notes.append(Note("renamed", text))
 
+    def by_file(self) -> list[dict[str, str]]:
+        """For each file: its own names for its columns, and their names here."""
+        files: dict[Source, dict[str, str]] = {}
+        for name, (source, column) in self._sources.items():
+            files.setdefault(source, {})[column] = name
+        return list(files.values())
+
     def has(self, name: str) -> bool:
         return find_name(name, self.names) is not None
 
@@ -102,10 +109,7 @@ def spread_over(sheet: Sheet, area: Floats | None, people: Floats | None) -> tup
     real |= inside[row] & (np.bincount(row, real, len(size)) == 0)[row]
     unit, row, share, ground = unit[real], row[real], share[real], ground[real]
     if not len(unit):
-        raise InputError(
-            f'The shapes in "{sheet.file}" do not overlap the units. Check that they are of the '
-            "same place, and that both files have the right projection."
-        )
+        raise no_overlap(sheet)
     weight = ground if people is None else people[unit] * share / np.bincount(unit, share)[unit]
     nobody = np.bincount(row, weight, len(size)) == 0
     weight = np.where(nobody[row], ground, weight)
@@ -124,3 +128,10 @@ def spread_over(sheet: Sheet, area: Floats | None, people: Floats | None) -> tup
         text += f" Left out, as outside the units: {counted(outside, 'shape')}."
     weights = csr_array((weight, (unit, row)), shape=(len(area), len(size)))
     return Source(sheet, main, weights), Note("spread", text)
+
+
+def no_overlap(sheet: Sheet) -> InputError:
+    return InputError(
+        f'The shapes in "{sheet.file}" do not overlap the units. Check that they are of the same '
+        "place, and that both files have the right projection."
+    )

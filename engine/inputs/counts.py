@@ -121,7 +121,7 @@ def read_election(columns: Columns, source: ElectionSource, notes: list[Note]) -
 def read_region(columns: Columns, column: str) -> Region:
     names = columns.text(column)
     names = names.mask(cells.blank(names))
-    code, _ = names.str.lower().str.replace(r"\s+", " ", regex=True).factorize()
+    code, _ = names.str.lower().str.rstrip(".,;:").factorize()
     spelled = names[code >= 0].groupby(code[code >= 0]).min().tolist()
     if not spelled:
         raise InputError(f'The column "{column}" is blank for every unit. Choose another column.')

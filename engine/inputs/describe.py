@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from engine.arrays import Floats, Ints
 from engine.errors import counted, listing
 from engine.geography.graph import Graph
 from engine.geography.model import Note
 from engine.inputs.assigning import people_moved, split_units
-from engine.inputs.model import COUNTIES, Inputs, Plan
+from engine.inputs.model import COUNTIES, Inputs, Plan, TotalsPlan
 
 
 def district_sums(plan: Plan, values: Floats) -> Floats:
@@ -31,6 +32,31 @@ def district_pieces(plan: Plan, graph: Graph, people: Floats) -> tuple[Ints, Int
     main[district[order]] = order
     detached = np.flatnonzero((piece != main[plan.assignment]) & (plan.assignment >= 0))
     return np.bincount(district[district >= 0], minlength=len(plan.labels)), detached
+
+
+def district_table(plan: Plan | TotalsPlan, inputs: Inputs) -> tuple[Any, list[str]]:
+    """One row per district, with deviations and shares in percent, and the shares' columns."""
+    table: dict[str, Any] = {"District": plan.labels}
+    if isinstance(plan, Plan):
+        pairs = {group.source.name: (group.count, group.of) for group in inputs.groups}
+        pairs |= {race.source.name: (race.first, race.second) for race in inputs.elections}
+        totals = {
+            n: (district_sums(plan, a), district_sums(plan, b)) for n, (a, b) in pairs.items()
+        }
+        people: Floats | None = district_sums(plan, inputs.population)
+    else:
+        totals, people = plan.totals, plan.population
+    if people is not None:
+        table |= {"Population": people, "Deviation": 100 * deviations(people)}
+    if isinstance(plan, Plan):
+        table["Pieces"] = district_pieces(plan, inputs.geography.graph, inputs.population)[0]
+    parties = {race.source.name: next(iter(race.source.votes)) for race in inputs.elections}
+    shares = {}
+    for name, (first, second) in totals.items():
+        whole = first + second if name in parties else second
+        title = f"{name}, {parties[name]}" if name in parties else f"{name} share"
+        shares[title] = 100 * first / np.where(whole > 0, whole, np.nan)
+    return pd.DataFrame(table | shares), list(shares)
 
 
 def describe(inputs: Inputs) -> dict[str, Any]:

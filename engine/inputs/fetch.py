@@ -70,8 +70,8 @@ def fetch_missing(
     if study.units.state is None:
         return study
     state = find_state(study.units.state)
-    if study.units.path is None:
-        path = _place(units_download(state), folder, downloads, progress)
+    if study.units.path is None or study.units.population is None:
+        path = study.units.path or _place(units_download(state), folder, downloads, progress)
         study = study.replace(units=study.units.replace(path=path))
         units = load_units(study.replace(tables=()), folder, cache or downloads / "cache")
         study = with_guesses(study, units)

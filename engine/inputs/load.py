@@ -10,13 +10,14 @@ from engine.errors import InputError, counted, listing, suggestion
 from engine.inputs import matching
 from engine.inputs.connecting import connect
 from engine.inputs.counts import read_election, read_group, read_population, read_region
+from engine.inputs.editing import may_be_partial
 from engine.inputs.merging import merge
 from engine.inputs.model import COUNTIES, Inputs, Plan, Region, TotalsPlan
 from engine.inputs.plans import PlanReader
 from engine.inputs.states import CREDIT
 from engine.inputs.units import Units, load_units
 from engine.study.model import Study
-from engine.study.sources import IncumbentsSource, LinkEdits, PlanSource
+from engine.study.sources import IncumbentsSource, LinkEdits
 
 
 def load_inputs(study: Study, folder: Path, cache: Path, *, strict: bool = True) -> Inputs:
@@ -33,7 +34,7 @@ def load_inputs(study: Study, folder: Path, cache: Path, *, strict: bool = True)
     edits = LinkEdits() if merged_by else study.links
     geography = connect(units.geography, edits, _county(regions), people, cache)
     reader = PlanReader(study, units, geography, people)
-    plans = [reader.read(plan, not strict or _may_be_partial(plan, study)) for plan in study.plans]
+    plans = [reader.read(plan, not strict or may_be_partial(plan, study)) for plan in study.plans]
     inputs = Inputs(
         study,
         geography,
@@ -43,7 +44,7 @@ def load_inputs(study: Study, folder: Path, cache: Path, *, strict: bool = True)
         groups=groups,
         elections=elections,
         regions=regions,
-        incumbents=study.incumbents and _homes(study.incumbents, units),
+        incumbents=_homes(study.incumbents, units) if study.incumbents else None,
         notes=tuple(notes),
         credits=(CREDIT,) if any("T_20_CENS" in name for name in columns.names) else (),
     )
@@ -52,13 +53,6 @@ def load_inputs(study: Study, folder: Path, cache: Path, *, strict: bool = True)
 
 def _county(regions: dict[str, Region]) -> Ints | None:
     return regions[COUNTIES].of_unit if COUNTIES in regions else None
-
-
-def _may_be_partial(plan: PlanSource, study: Study) -> bool:
-    """Where only some districts are redrawn, other plans than the baseline need cover only those."""
-    compared = [each.name for each in study.plans if each.name != study.units.merge_plan]
-    baseline = study.rules.baseline or next(iter(compared), None)
-    return plan.partial or (study.rules.redraw is not None and plan.name != baseline)
 
 
 def _merged(inputs: Inputs, units: Units, by: str, cache: Path) -> Inputs:

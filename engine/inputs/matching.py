@@ -40,7 +40,7 @@ def positions(wanted: Any, known: Any) -> Ints:
     Letter case and leading zeros are overlooked wherever that leaves no doubt.
     """
     found = np.full(len(wanted), -1)
-    for spelling in (lambda ids: ids, _loosely):
+    for spelling in (_exactly, _loosely):
         open_rows = np.flatnonzero(found < 0)
         if len(open_rows):
             names = spelling(known)
@@ -48,6 +48,10 @@ def positions(wanted: Any, known: Any) -> Ints:
             at = pd.Index(names.iloc[single]).get_indexer(spelling(wanted.iloc[open_rows]))
             found[open_rows[at >= 0]] = single[at[at >= 0]]
     return found
+
+
+def _exactly(ids: Any) -> Any:
+    return ids
 
 
 def _loosely(ids: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Merging units into larger ones, so that new districts are built from whole House districts, say."""
+"""Merging units into larger ones, as when Senate districts must nest House districts."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -40,6 +40,12 @@ def merge(inputs: Inputs, into: Region, by: str, sheet: Sheet, cache: Path) -> I
     def moved(notes: tuple[Note, ...]) -> tuple[Note, ...]:
         return tuple(replace(note, units=np.unique(parent[note.units])) for note in notes)
 
+    def merge_region(region: Region) -> Region:
+        code = majority(region.of_unit)
+        left = np.unique(code[code >= 0])
+        renumbered = np.where(code >= 0, np.searchsorted(left, code), -1)
+        return Region(tuple(region.labels[old] for old in left), renumbered)
+
     def merge_plan(plan: Plan) -> Plan:
         assignment = majority(plan.assignment)
         if lost := [plan.labels[d] for d in np.setdiff1d(range(len(plan.labels)), assignment)]:
@@ -52,7 +58,7 @@ def merge(inputs: Inputs, into: Region, by: str, sheet: Sheet, cache: Path) -> I
         cell, row = np.unique(
             parent[rows.unit] * len(plan.labels) + rows.district, return_inverse=True
         )
-        fraction = np.bincount(row, weight[rows.unit] * rows.fraction)
+        fraction = np.bincount(row, weight[rows.unit] * rows.fraction).astype(np.float64)
         unit, district = np.divmod(cell[fraction > 0], len(plan.labels))
         portions = Portions(unit, district, fraction[fraction > 0], rows.basis or "population")
         notes = moved(tuple(note for note in plan.notes if note.kind != "split"))
@@ -79,7 +85,7 @@ def merge(inputs: Inputs, into: Region, by: str, sheet: Sheet, cache: Path) -> I
             replace(race, first=add(race.first), second=add(race.second))
             for race in inputs.elections
         ),
-        regions={n: Region(r.labels, majority(r.of_unit)) for n, r in inputs.regions.items()},
+        regions={name: merge_region(region) for name, region in inputs.regions.items()},
         incumbents=None if inputs.incumbents is None else parent[inputs.incumbents],
         notes=moved(inputs.notes),
     )

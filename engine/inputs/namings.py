@@ -17,6 +17,11 @@ _COUNTIES = (
     r"countyfp_?20",
     r"countyfp_?[0-9]*|cnty(_?fips)?|county_from_id",
 )
+_DISTRICTS = (
+    r"district|districtr|assignment",
+    r"dist(rict)?_?(no|num|number|id|n|i|name|label)?_?|sld[lu]st|cd[0-9]*fp",
+    r"(cd|sld[lu]|hd|sd|hdist|sendist|ward|part|zone)_?[0-9]*",
+)
 ANY_PART = "Black alone or with other races, Hispanic or not (any part)"
 ALONE = "Black alone, Hispanic or not"
 NOT_HISPANIC = "Black alone and not Hispanic"
@@ -107,6 +112,11 @@ def counties(names: list[str]) -> list[str]:
     return first_named(names, _COUNTIES)
 
 
+def districts(names: list[str]) -> list[str]:
+    """The names that most clearly say "district"."""
+    return next(filter(None, (first_named(names, (pattern,)) for pattern in _DISTRICTS)), [])
+
+
 def groups(names: list[str]) -> list[GroupSource]:
     """Every group that the names suggest. The first of each kind gets the plain name."""
     keys = _keys(names)
@@ -142,7 +152,7 @@ def definition(count: str, names: list[str]) -> str:
     keys = _keys(names)
     if any(count == total for total, _ in _census_any_part(keys)):
         return ANY_PART
-    key = next(iter(_keys([count])))
+    key = next(iter(_keys([count.rpartition(":")[2]])))
     told = next((told for _, name, _, told in _GROUPS if re.fullmatch(name, key)), "")
     from_mggg = key.startswith("bvap") and f"2morevap{key[4:]}" in keys
     return NOT_HISPANIC if told == UNTOLD and from_mggg else told

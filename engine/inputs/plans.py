@@ -1,46 +1,28 @@
 """Reading a plan in any of its forms: a column, a list of units or blocks, polygons, or totals."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
-from engine.errors import InputError, counted, listing, suggestion
+from engine.errors import InputError, listing, suggestion
 from engine.files import limits
-from engine.geography.model import Geography, Note, note_on
+from engine.geography.model import Geography, Note
 from engine.inputs import matching, namings
-from engine.inputs.assigning import Claims, make_plan
+from engine.inputs.assigning import Claims, SeveralPlans, make_plan
 from engine.inputs.blocks import Blocks, block_column, check_listed, listed_blocks, load_blocks
-from engine.inputs.columns import SLIVER
 from engine.inputs.model import Plan, TotalsPlan
+from engine.inputs.polygon_plans import claims_by_area, pieces, polygon_labels
 from engine.inputs.sheets import Sheet, find_name
 from engine.inputs.totals import read_totals
 from engine.inputs.units import Units
 from engine.study.model import Study
 from engine.study.sources import PlanSource
 
-_DISTRICT_NAMES = (
-    r"district|districtr|assignment",
-    r"dist(rict)?_?(no|num|number|id|n|i|name|label)?_?|sld[lu]st|cd[0-9]*fp",
-    r"(cd|sld[lu]|hd|sd|hdist|sendist|ward|part|zone)_?[0-9]*",
-)
 _PLAN_NAMES = (r"plan(_?(name|id))?|map|proposal",)
-
-
-class SeveralPlans(InputError):
-    """A file holds several plans. `key` is the setting that picks one of the choices."""
-
-    def __init__(self, file: str, key: str, choices: list[str]):
-        what = "holds several plans" if key == "select" else "has several columns of districts"
-        super().__init__(
-            f'"{file}" {what}: {listing(choices, 12)}. Choose one ({key} = "…" in a study file).'
-        )
-        self.key, self.choices = key, choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +34,7 @@ class PlanReader:
 
     @cached_property
     def blocks(self) -> Blocks | None:
-        return self.study.blocks and load_blocks(self.study.blocks, self.units)
+        return load_blocks(self.study.blocks, self.units) if self.study.blocks else None
 
     def read(self, source: PlanSource, lenient: bool) -> Plan | TotalsPlan:
         if source.path is None:
@@ -64,7 +46,7 @@ class PlanReader:
                 claims = self._from_polygons(source, sheet, lenient)
             else:
                 sheet = _selected(source, sheet)
-                named = source.column or next(iter(_district_columns(sheet.names)), None)
+                named = source.column or next(iter(namings.districts(sheet.names)), None)
                 if totals := read_totals(source, sheet, named, self.study):
                     return totals
                 claims = self._from_list(source, sheet)
@@ -129,7 +111,7 @@ class PlanReader:
             for area in areas:
                 code, names = area.factorize()
                 found = matching.positions(listed, pd.Series(names))
-                if (found >= 0).mean() > 0.99 and column not in _district_columns(sheet.names):
+                if (found >= 0).mean() > 0.99 and column not in namings.districts(sheet.names):
                     match = matching.Match(sheet, column, column, found)
                     place, label = _listed(source, match, len(names))
                     label = label.set_axis(place).reindex(code).fillna("")
@@ -137,59 +119,25 @@ class PlanReader:
         return None
 
     def _from_polygons(self, source: PlanSource, sheet: Sheet, lenient: bool) -> Claims:
-        drawn = sheet.stored.arrays["area"] > 0
-        if 2 * drawn.sum() > len(self.people) > 20:
+        # A file with a shape for every unit is a list of units, and its ids are surer.
+        if 2 * len(sheet.table) > len(self.people) > 20:
             match = self.units.match(sheet, source.id)
-            trusted = match is not None and match.key != matching.ROW_NUMBER
-            if match is not None and trusted and match.found > 0.9 * len(sheet.table):
+            if match and match.key != matching.ROW_NUMBER and match.found > 0.9 * len(sheet.table):
                 return self._from_units(source, match)
-        if not len(sheet.stored.arrays["unit"]):
-            raise InputError(
-                f'The shapes in "{sheet.file}" do not overlap the units. Check that they are of '
-                "the same place, and that both files have the right projection."
-            )
-        label, note = _polygon_labels(source, sheet, drawn)
-        unit, row, share = _without_slivers(sheet)
-        doubled = np.bincount(unit, share, len(self.people)) > 1.5
-        if len(np.unique(unit[doubled[unit]])) > 0.1 * len(np.unique(unit)):
-            raise InputError(
-                f'The districts in "{sheet.file}" overlap each other, as when a file holds '
-                "several plans. Export one plan on its own."
-            )
-        notes = [note]
-        if doubled.any():
-            text = "Where districts overlap each other, a unit is shared between them"
-            notes.append(note_on("overlap", text, doubled, self.geography.ids))
-        blocks = self.blocks
-        if blocks and blocks.sheet and blocks.people is not None and self.study.blocks:
-            if "unit" in blocks.sheet.stored.arrays and source.path:
-                shapes = self.units.files.read(self.study.blocks.path, self.study.blocks)
-                block, row, share = _without_slivers(
-                    self.units.files.read(source.path, source, "over", shapes)
-                )
-                claims = blocks.claims(
-                    block, label.iloc[row], share / np.bincount(block, share)[block]
-                )
-                return replace(claims, notes=tuple(notes))
-        label = label.iloc[row]
-        if lenient:
-            # Ground that no polygon covers is water, except along the edge of a partial plan.
-            covered = np.bincount(unit, share, len(self.people))
-            beyond = (covered < SLIVER) & (self.people > 0)
-            edge = (self.geography.graph.matrix() @ beyond > 0) | beyond
-            rest = np.flatnonzero(edge & (covered < 1 - SLIVER))
-            unit, share = np.append(unit, rest), np.append(share, 1 - covered[rest])
-            label = pd.concat([label, pd.Series([""] * len(rest), dtype="str")])
-        return Claims(unit, label, share, "area", tuple(notes))
+        label, notes = polygon_labels(source, sheet, self.geography, self.people)
+        blocks, named = self.blocks, self.study.blocks
+        if blocks and named and source.path and blocks.has_shapes and blocks.people is not None:
+            under = self.units.files.read(named.path, named)
+            block, row, share = pieces(self.units.files.read(source.path, source, "over", under))
+            claims = blocks.claims(block, label.iloc[row], share / np.bincount(block, share)[block])
+        else:
+            partial = source.partial or (lenient and source.unassigned == "refuse")
+            claims = claims_by_area(sheet, label, self.geography, self.people, partial)
+        return replace(claims, notes=notes)
 
 
 def _whole(unit: Ints, label: Any) -> Claims:
     return Claims(unit, label, np.ones(len(unit)))
-
-
-def _district_columns(names: list[str]) -> list[str]:
-    """The names that most clearly say "district"."""
-    return next(filter(None, (namings.first_named(names, (p,)) for p in _DISTRICT_NAMES)), [])
 
 
 def _listed(source: PlanSource, match: matching.Match, count: int) -> tuple[Ints, Any]:
@@ -200,7 +148,7 @@ def _listed(source: PlanSource, match: matching.Match, count: int) -> tuple[Ints
         others = [sheet.column(source.column)]
     elif len(others) > 1:
         few = (n for n in others if 1 < sheet.table[n].nunique() <= limits.MOST_DISTRICTS)
-        others = _district_columns(others) or list(few) or others
+        others = namings.districts(others) or list(few) or others
     if len(others) != 1:
         raise SeveralPlans(sheet.file, "column", others)
     label = sheet.text(others[0])
@@ -211,7 +159,7 @@ def _listed(source: PlanSource, match: matching.Match, count: int) -> tuple[Ints
 def _selected(source: PlanSource, sheet: Sheet) -> Sheet:
     """One plan's rows, where a column names the plan that each row belongs to."""
     columns = namings.first_named(sheet.names, _PLAN_NAMES)
-    if not columns or len(sheet.names) < 3 or not (source.column or _district_columns(sheet.names)):
+    if not columns or len(sheet.names) < 3 or not (source.column or namings.districts(sheet.names)):
         if source.select is None:
             return sheet
         raise InputError(f'"{sheet.file}" has no column "plan" to select by. Remove select.')
@@ -227,37 +175,3 @@ def _selected(source: PlanSource, sheet: Sheet) -> Sheet:
     if chosen is None and len(choices) > 1:
         raise SeveralPlans(sheet.file, "select", choices)
     return sheet if chosen is None else sheet.only(np.array(plans.str.lower() == chosen.lower()))
-
-
-def _polygon_labels(source: PlanSource, sheet: Sheet, drawn: Any) -> tuple[Any, Note]:
-    if source.column is not None:
-        named = [sheet.column(source.column)]
-    else:
-        named = [n for n in _district_columns(sheet.names) if (sheet.text(n)[drawn] != "").any()]
-        fallback = namings.first_named(sheet.names, ("name", "id", r"name.*|.*dist.*|geoid.*"))
-        named = named or [n for n in fallback if sheet.text(n)[drawn].is_unique][:1]
-    if len(named) > 1 and not all(sheet.text(name)[drawn].is_unique for name in named):
-        raise SeveralPlans(sheet.file, "column", named)
-    if named:
-        text = f'Districts are named by the column "{named[0]}".'
-        return sheet.text(named[0]), Note("labels", text)
-    repeating = [n for n in sheet.names if 1 < sheet.table[n][drawn].nunique() <= drawn.sum() / 2]
-    if repeating and drawn.sum() > 20:
-        raise SeveralPlans(sheet.file, "column", repeating)
-    text = f"No column names the districts, so its {counted(drawn.sum(), 'shape')} are numbered."
-    return pd.Series(np.cumsum(drawn)).astype("str"), Note("labels", text)
-
-
-def _without_slivers(sheet: Sheet) -> tuple[Ints, Ints, Floats]:
-    """Overlaps too thin to mean anything are dropped, unless they are all that a unit has."""
-    unit, row, share = (sheet.stored.arrays[name] for name in ("unit", "row", "share"))
-    of_covered = share / np.bincount(unit, share)[unit]
-    # Many small shapes in one unit, such as blocks in a precinct, are not slivers.
-    real = of_covered * np.maximum(np.bincount(unit)[unit] / 4, 1) ** 2 > SLIVER
-    return unit[real], row[real], share[real]
-
-
-def name_from(path: str) -> str:
-    """A plan's name, from its file's or its layer's."""
-    name = re.sub(r"(?i)(\.(zip|gz|shp|csv|txt|tsv|xlsx|dbf|gpkg|\w*json\w?|parquet))+$", "", path)
-    return PurePosixPath(name).name[:190] or "Plan"

@@ -1,15 +1,17 @@
 """A first guess at what the units' columns are, for the user to confirm."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.errors import InputError
 from engine.files import limits
 from engine.geography.model import Note
 from engine.inputs import namings
+from engine.inputs.assigning import about_equal
 from engine.inputs.counts import read_election, read_group
+from engine.inputs.editing import with_groups, without_plan
 from engine.inputs.units import Units
 from engine.study.model import Study
 from engine.study.sources import ElectionSource, GroupSource
@@ -28,6 +30,10 @@ class Checked:
     problem: InputError | None = None
     doubts: tuple[Note, ...] = ()
 
+    @property
+    def usable(self) -> bool:
+        return self.problem is None and not any(n.kind == "uncontested" for n in self.doubts)
+
 
 def check(units: Units, source: GroupSource | ElectionSource) -> Checked:
     notes: list[Note] = []
@@ -41,6 +47,31 @@ def check(units: Units, source: GroupSource | ElectionSource) -> Checked:
     except InputError as error:
         return Checked(None, problem=error)
     return Checked((float(totals[0]), float(totals[1])), definition, doubts=tuple(notes))
+
+
+def known_groups(units: Units) -> list[GroupSource]:
+    """A group's count and total always come from one file, and so from one census."""
+    found: dict[str, GroupSource] = {}
+    for names in units.columns.by_file():
+        for group in namings.groups(list(names)):
+            count, of = _renamed(group.count, names), names[group.of]
+            name = f"{group.name} ({count})"[:200] if group.name in found else group.name
+            found[name] = group.replace(name=name, count=count, of=of)
+    return list(found.values())
+
+
+def known_elections(units: Units) -> list[ElectionSource]:
+    found: dict[str, ElectionSource] = {}
+    for number, names in enumerate(units.columns.by_file(), 1):
+        for race in namings.elections(list(names)):
+            votes = {party: _renamed(column, names) for party, column in race.votes.items()}
+            name = f"{race.name[:180]} (file {number})" if race.name in found else race.name
+            found[name] = race.replace(name=name, votes=votes)
+    return list(found.values())
+
+
+def _renamed(column: str, names: dict[str, str]) -> str:
+    return names.get(column) or " + ".join(names[term] for term in column.split(" + "))
 
 
 def with_guesses(study: Study, units: Units) -> Study:
@@ -57,6 +88,25 @@ def with_guesses(study: Study, units: Units) -> Study:
     )
 
 
+def without_lost_columns(study: Study, units: Units) -> Study:
+    """The study without whatever names a column that the units no longer have."""
+
+    def kept(*names: str | None) -> bool:
+        columns = units.columns
+        return all(columns.has(term) for name in names if name for term in columns.terms(name))
+
+    keys = ("population", "county", "merge_column")
+    lost = {key: None for key in keys if not kept(getattr(study.units, key))}
+    for plan in study.plans:
+        study = study if plan.path or kept(plan.column) else without_plan(study, plan.name)
+    study = with_groups(study, (group for group in study.groups if kept(group.count, group.of)))
+    return study.replace(
+        units=study.units.replace(**lost),
+        elections=[race for race in study.elections if kept(*race.votes.values())],
+        rules=study.rules.replace(regions=[r for r in study.rules.regions if kept(r.column)]),
+    )
+
+
 def _county(units: Units) -> str | None:
     """A county column that says something: not one county, nor a county to every unit."""
     for name in namings.counties(units.columns.names):
@@ -67,7 +117,7 @@ def _county(units: Units) -> str | None:
 
 def _usual_groups(units: Units) -> list[GroupSource]:
     chosen = []
-    for source in namings.groups(units.columns.names):
+    for source in known_groups(units):
         if source.name.endswith("VAP") and "CVAP" not in source.name:
             totals = check(units, source).totals
             if totals and (source.name == "BVAP" or totals[0] >= _SIZEABLE_GROUP * totals[1]):
@@ -76,26 +126,25 @@ def _usual_groups(units: Units) -> list[GroupSource]:
 
 
 def _usual_elections(units: Units) -> list[ElectionSource]:
-    races = namings.elections(units.columns.names)
+    races = known_elections(units)
     races = [race for race in races if race.name.startswith(_HIGH_OFFICES)] or races
-    checks = ((race, check(units, race)) for race in races)
-    return [race for race, found in checks if found.totals and not found.doubts][:_USUAL_ELECTIONS]
+    usable = (race for race in races if check(units, race).usable)
+    return list(islice(usable, _USUAL_ELECTIONS))
 
 
-def plan_columns(units: Units, population: Floats) -> dict[str, int]:
+def plan_columns(units: Units, population: str) -> dict[str, int]:
     """The columns that look like plans, with their numbers of districts.
 
     A plan's values mark out contiguous areas of about equal population.
     """
     found = {}
+    each = units.columns.numbers(population, otherwise=0)
     u, v = units.geography.graph.edges.T
     for name in units.columns.names:
         code, values = units.columns.cells(name).factorize()
         if not 2 <= len(values) <= min(limits.MOST_DISTRICTS, len(code) / 2):
             continue
-        people = np.bincount(code[code >= 0], population[code >= 0], len(values))
-        usual = np.median(people)
-        even = (np.abs(people - usual) <= 0.25 * usual).mean() >= 0.8
-        if usual > 0 and even and 3 * (code[u] == code[v]).sum() >= len(u):
+        people = np.bincount(code[code >= 0], each[code >= 0], len(values))
+        if about_equal(people) and 3 * (code[u] == code[v]).sum() >= len(u):
             found[name] = len(values)
     return found

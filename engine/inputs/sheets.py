@@ -11,6 +11,7 @@ from engine.arrays import Array, Floats, Mask
 from engine.errors import InputError, suggestion
 from engine.files import cells
 from engine.files.archives import companions
+from engine.files.limits import MEGABYTE
 from engine.files.reading import TEXT, candidates, read_layer
 from engine.inputs.cache import Stored, entry, load, remember, remember_apart
 from engine.storage import file_hash
@@ -51,7 +52,11 @@ class Sheet:
 
     def numbers(self, column: str, rows: Array) -> Floats:
         what = f'The column "{column}" of "{self.file}"'
-        return cells.numbers(self.table[column], what, rows, self.decimal)
+        try:
+            return cells.numbers(self.table[column], what, rows, self.decimal)
+        except cells.UnclearDecimal as error:
+            error.file = self.file
+            raise
 
     def only(self, rows: Mask) -> Self:
         return replace(self, table=self.table[rows].reset_index(drop=True))
@@ -80,7 +85,7 @@ class Files:
         settings = {"layer": options.layer, "crs": options.crs and options.crs.upper()}
         kept = entry(self.cache.absolute(), job, content, settings, base and base.entry.name)
         stored = load(kept)
-        if stored is None and job != "homes" and _is_text(file, options.layer):
+        if stored is None and job != "homes" and _is_small_text(file, options.layer):
             stored = remember(kept, lambda: _text_table(file, options.layer))
         elif stored is None:
             stored = remember_apart(kept, job, file, base=base and str(base.entry), **settings)
@@ -89,8 +94,10 @@ class Files:
         return Sheet(file.name, table, stored, kept, decimal)
 
 
-def _is_text(file: Path, layer: str | None) -> bool:
-    return all(member.ending in TEXT for member in candidates(file, layer)[0])
+def _is_small_text(file: Path, layer: str | None) -> bool:
+    """Whether reading it here, without the delay of a child process, can do no harm."""
+    found = candidates(file, layer)[0]
+    return all(member.ending in TEXT and member.size < 32 * MEGABYTE for member in found)
 
 
 def _text_table(file: Path, layer: str | None) -> Stored:

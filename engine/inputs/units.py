@@ -36,6 +36,14 @@ _REPAIRS = {
 }
 
 
+class NoShapes(InputError):
+    """The units file is only a table."""
+
+
+class NeedsSpreading(InputError):
+    """A table has shapes of its own, and no ids to join on."""
+
+
 @dataclass(frozen=True, eq=False)
 class Units:
     files: Files
@@ -75,7 +83,7 @@ def load_units(study: Study, folder: Path, cache: Path) -> Units:
         )
     sheet = files.read(source.path, source)
     if "edges" not in sheet.stored.arrays:
-        raise InputError(
+        raise NoShapes(
             f'"{sheet.file}" is a table with no shapes, so it cannot tell which units are '
             "neighbours. Add the shapes first (a shapefile needs its .shp part), and then this "
             "file as a table or a plan."
@@ -178,10 +186,6 @@ def join(units: Units, table: TableSource) -> None:
             f"they count is left out: {listing(strangers)}."
         )
         units.columns.notes.append(Note("unmatched", text))
-
-
-class NeedsSpreading(InputError):
-    pass
 
 
 def _spread(units: Units, table: TableSource, population: str | None) -> None:

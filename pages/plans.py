@@ -1,0 +1,87 @@
+"""Plans: the plan under review, and any others to compare with it."""
+
+from functools import partial
+from pathlib import PurePosixPath
+
+import streamlit as st
+
+from engine.inputs.model import Plan, TotalsPlan
+from pages.widgets import plan_adding, plan_view
+from pages.widgets.drafts import action
+from pages.widgets.session import current_study
+from pages.widgets.text import do_first, header, plain, problems
+
+folder = current_study()
+study = folder.study
+header(
+    "Plans",
+    "The first plan is the one under review. Any others are tested against the same neutral plans."
+    if study.plans
+    else "Add the plan that you want to test. You can add others to compare with it.",
+)
+if study.units.path is None or study.units.population is None:
+    do_first("Plans are laid over units, and this study has none yet.", "pages/data.py", "Add data")
+
+inputs = None
+with problems():
+    inputs, faults = plan_adding.read_plans(folder, study)
+if inputs is None:
+    do_first("The data needs attention first.", "pages/data.py", "Check the data")
+
+for name, fault in faults.items():
+    plan_adding.show_fault(folder, study, name, fault)
+
+readable: list[Plan | TotalsPlan] = [*inputs.plans, *inputs.totals_plans]
+plans = {plan.name: plan for plan in readable}
+detail = None
+if plans:
+    if len(plans) > 1:
+        plan_view.show_overview(inputs)
+    if st.session_state.get("newest-plan") in plans:
+        st.toast(f"Showing {plain(st.session_state['newest-plan'])}", icon=":material/check:")
+    newest = st.session_state.pop("newest-plan", st.session_state.get("shown-plan"))
+    st.session_state["shown-plan"] = newest if newest in plans else next(iter(plans))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        shown = st.selectbox("Plan", list(plans), key="shown-plan", width=320)
+        plan_view.show_actions(folder, study, inputs, shown)
+        st.space("stretch")
+        if st.button(
+            "Go to Run",
+            type="primary",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+            disabled=bool(faults) or not inputs.plans,
+        ):
+            st.switch_page("pages/run.py")
+    if not inputs.plans:
+        st.info("Totals alone cannot be reviewed. Add a plan with shapes or a list of units too.")
+    # Filled last, so that the rest of the page need not wait for the map.
+    detail = st.container()
+
+if folder.writable:
+    if plans:
+        st.header("Add another plan", anchor=False)
+    plan_adding.show_adding(folder, study)
+
+if plans or faults:
+    with st.expander("Incumbents", icon=":material/home_pin:"):
+        plan_view.show_incumbents(folder, study)
+    with st.expander(
+        "Census blocks, to share out split units by population", icon=":material/apps:"
+    ):
+        if study.blocks:
+            st.markdown(f"Blocks come from {plain(PurePosixPath(study.blocks.path).name)}.")
+            action(folder, "Remove the blocks", "no-blocks", partial(study.replace, blocks=None))
+        else:
+            st.caption("A list of blocks needs a crosswalk; district shapes need block shapes.")
+            plan_adding.show_blocks(folder, study, "")
+
+if inputs.plans and not faults:
+    st.page_link(
+        "pages/run.py",
+        label="Next: choose the districts to redraw and the rules, and run",
+        icon=":material/arrow_forward:",
+    )
+if detail is not None:
+    with detail:
+        plan_view.show_plan(inputs, plans[shown])

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+import shapely
+
+from engine.geography.borders import rook_graph
+from engine.geography.cleaning import tile
+from tests.benchmarks.blocks import make_blocks
+
+
+def test_sorted_segments_agree_with_intersecting_outlines():
+    shapes = np.array(make_blocks(600, 3).geometry)
+    u, v = shapely.STRtree(shapes).query(shapes, predicate="intersects")
+    lengths = shapely.intersection(shapely.boundary(shapes[u]), shapely.boundary(shapes[v]))
+    slow = {(a, b): s.length for a, b, s in zip(u, v, lengths, strict=True) if a < b and s.length}
+    graph = rook_graph(shapes)
+    assert dict(zip(map(tuple, graph.edges), graph.lengths, strict=True)) == pytest.approx(slow)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_only_a_true_coverage_skips_cleaning(seed):
+    shapes = np.array(make_blocks(150, 3, seed).geometry)
+    assert tile(shapes, 1)[0] is shapes
+    shapes[seed] = shapely.transform(shapes[seed], lambda points: points + 0.01)
+    assert shapely.coverage_is_valid(tile(shapes, 1)[0])
