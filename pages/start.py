@@ -8,6 +8,7 @@ from engine.hosting.opening import open_uploads
 from engine.hosting.private_link import private_path
 from engine.hosting.studies import disk_used, in_megabytes
 from engine.hosting.workspaces import BLANK
+from pages.widgets.introduction import show_how_it_works
 from pages.widgets.saved_studies import show_studies
 from pages.widgets.session import open_study, site_address, workspace, workspace_token
 from pages.widgets.text import header, problems
@@ -46,7 +47,7 @@ with middle:
     )
 with right:
     upload = way_in(
-        "Have your own data?",
+        "Have the data?",
         "upload_file",
         "Bring a shapefile, GeoJSON or GeoPackage, and one plan or many.",
         "Upload your files",
@@ -64,6 +65,8 @@ with problems():
 if folders := mine.studies():
     st.header("Your studies", anchor=False)
     show_studies(folders)
+else:
+    show_how_it_works()
 
 with st.expander("Open a study file or a replay bundle", icon=":material/folder_open:"):
     files = st.file_uploader(

@@ -44,6 +44,8 @@ def _summary(folder: StudyFolder, study: Study) -> str:
         counted(len(study.plans), "plan") if study.plans else "No plan yet",
         f"changed {changed.day} {changed:%b %Y, %H:%M}",
     ]
+    if folder == optional_study():
+        parts.append(":gray-badge[Open in this tab]")
     if sharing.share_token(folder):
         parts.append(":blue-badge[:material/link: Shared]")
     return " · ".join(parts)

@@ -2,7 +2,7 @@
 
 import errno
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
@@ -26,6 +26,10 @@ def plain(text: object) -> str:
     """Markdown that shows the text as it is, on one line."""
     escaped = _PUNCTUATION.sub(r"\\\g<0>", " ".join(str(text).split()))
     return _STILL_LIVE.sub(":gray[]", escaped)
+
+
+def bullets(sentences: Iterable[object]) -> str:
+    return "\n".join(f"- {plain(sentence)}" for sentence in sentences)
 
 
 def header(title: str, lead: str = "") -> None:
