@@ -3,6 +3,7 @@
 from engine.errors import counted, listing
 from engine.inputs.model import Inputs
 from engine.measures.catalogue import percent
+from engine.sampling.catalogue import SAMPLERS
 from engine.sampling.ledger import UNLIMITED
 from engine.sampling.setup import RegionAim, Setup
 from engine.study.model import Study
@@ -81,12 +82,16 @@ def column_sentences(inputs: Inputs) -> list[str]:
     return said
 
 
-def run_title(study: Study, method: str) -> str:
+def run_title(study: Study) -> str:
     """A line that tells one run of a study from another. `study` has its defaults filled in."""
     rules, sampler = study.rules, study.sampler
     counties = rules.counties if isinstance(rules.counties, str) else f"at {rules.counties:g}"
     words = {"match": "matched", "ignore": "ignored"}.get(str(counties), counties)
-    parts = [method, f"±{percent(rules.population_tolerance or 0)}%", f"counties {words}"]
+    parts = [
+        SAMPLERS[sampler.method].title,
+        f"±{percent(rules.population_tolerance or 0)}%",
+        f"counties {words}",
+    ]
     plain = {
         "method",
         "steps",

@@ -55,6 +55,12 @@ class Ensemble:
     def size(self) -> int:
         return len(self.sample.step)
 
+    @property
+    def bytes_needed(self) -> int:
+        """Roughly, once the maps have been drawn too."""
+        plans = min(self.size, SPREAD_PLANS) * self.scorer.scope.graph.units
+        return 2 * self.sample.tallies.totals.nbytes + 2 * min(plans, SPREAD_CELLS) + 2**22
+
     @cached_property
     def scores(self) -> Scores:
         return self.scorer.with_distances(self.plain_scores)
@@ -85,8 +91,22 @@ class Ensemble:
         scores = {key: values[rows] for key, values in self.plain_scores.items()}
         return type(self)(self.scorer, self.sample.take(rows), scores)
 
-    def until(self, step: int) -> Self:
-        return self.take(np.flatnonzero(self.sample.step <= step))
+    def by_chain(self) -> dict[str, Ints]:
+        chain = self.sample.chain
+        return {
+            f"Chain {number + 1}": np.flatnonzero(chain == number) for number in np.unique(chain)
+        }
+
+    def by_length(self) -> dict[str, Ints]:
+        """The rows that shorter runs would have had."""
+        lengths = (self.sample.steps // part for part in (8, 4, 2, 1))
+        rows = {f"{steps:,} steps": np.flatnonzero(self.sample.step <= steps) for steps in lengths}
+        return {label: some for label, some in rows.items() if len(some)}
+
+    def gallery(self, count: int, page: int) -> Ints:
+        """The most typical plan's row, and then some at random."""
+        others = np.random.default_rng(page).permutation(self.size)[:count]
+        return np.array([self.most_typical, *others[others != self.most_typical]][:count])
 
     def filtered(self, filters: Sequence[Filter]) -> Self:
         if not filters:

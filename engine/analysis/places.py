@@ -9,6 +9,7 @@ from engine.analysis.ensemble import Ensemble
 from engine.analysis.entries import Entry
 from engine.analysis.standing import Standing, stand
 from engine.arrays import Floats
+from engine.errors import InputError, listing
 from engine.measures.catalogue import Measure
 from engine.measures.families import Family
 
@@ -45,6 +46,32 @@ class UnitView:
         usual = np.full(len(inside), np.nan)
         usual[inside] = total / np.where(count > 0, count, np.nan)
         return usual
+
+    def find(self, typed: str) -> int:
+        """The unit with that id, or the only one whose id holds that text."""
+        ids, typed = self.entry.scorer.inputs.geography.ids.astype(str), typed.strip()
+        found = np.flatnonzero(ids == typed)
+        if not len(found):
+            found = np.flatnonzero(np.strings.find(np.strings.lower(ids), typed.lower()) >= 0)
+        if len(found) != 1:
+            near = (
+                f"Did you mean one of {listing(ids[found])}?"
+                if len(found)
+                else f"Ids look like {ids[0]}."
+            )
+            raise InputError(f'No unit has the id "{typed}". {near}')
+        if not (
+            self.ensemble.scorer.scope.inside[found[0]]
+            and self.entry.scope
+            and self.entry.scope.inside[found[0]]
+        ):
+            raise InputError(f"Unit {ids[found[0]]} is outside the districts that were redrawn.")
+        return int(found[0])
+
+    def district(self, unit: int) -> str:
+        assert self.entry.scope is not None, "a plan of totals has no units"
+        plan = self.entry.scope.plan
+        return str(plan.labels[plan.assignment[unit]])
 
     def across_plans(self, unit: int) -> Floats:
         position = self.ensemble.scorer.scope.inside[:unit].sum()

@@ -1,11 +1,13 @@
 """A study's plans against one ensemble. Everything is worked out once, on first use."""
 
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.analysis.ensemble import Ensemble
 from engine.analysis.entries import Entry, plan_entry, totals_entry
+from engine.analysis.places import UnitView
 from engine.analysis.standing import Standing, boxes, stand
 from engine.analysis.verdict import Verdict, judge
 from engine.arrays import Floats
@@ -31,8 +33,9 @@ class Results:
         self.ensemble = unfiltered.filtered(setup.study.filters)
         self.families = unfiltered.scorer.families
         self.entries = entries_for(setup, unfiltered.scorer)
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdicts: WeakKeyDictionary[Ensemble, dict[str, Verdict]] = WeakKeyDictionary()
         self._standings: dict[str, dict[str, Standing]] = {}
+        self._views: dict[tuple[str, str], UnitView] = {}
         self._boxes: dict[str, Floats] = {}
 
     @property
@@ -46,9 +49,22 @@ class Results:
         return self.ensemble.scorer.describe(self.ensemble.scores | slow)
 
     def verdict(self, plan: str) -> Verdict:
-        if plan not in self._verdicts:
-            self._verdicts[plan] = judge(self.ensemble, self.entries[plan])
-        return self._verdicts[plan]
+        return self.verdict_against(self.ensemble, plan)
+
+    def verdict_against(self, ensemble: Ensemble, plan: str) -> Verdict:
+        known = self._verdicts.setdefault(ensemble, {})
+        if plan not in known:
+            known[plan] = judge(ensemble, self.entries[plan])
+        return known[plan]
+
+    @cached_property
+    def shorter_runs(self) -> dict[str, Ensemble]:
+        ensemble = self.ensemble
+        parts = ensemble.by_length().items()
+        return {
+            label: ensemble.take(rows) if len(rows) < ensemble.size else ensemble
+            for label, rows in parts
+        }
 
     def standings(self, plan: str) -> dict[str, Standing]:
         """On every measure but the slow ones."""
@@ -66,6 +82,10 @@ class Results:
             return self.standings(plan)[key]
         value = self.entries[plan].slow_scores.get(key, [np.nan])[0]
         return stand(self.measures[key], value, self.ensemble.values(key))
+
+    def unit_view(self, plan: str, family: str) -> UnitView:
+        view = UnitView(self.ensemble, self.entries[plan], self.families[family])
+        return self._views.setdefault((plan, family), view)
 
     def boxes(self, family: str) -> Floats:
         """(ranks, 5): the neutral plans' percentiles at each rank."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.ensemble import Ensemble
 from engine.analysis.likeness import differences
 from engine.analysis.results import Results
 from engine.analysis.standing import Standing
@@ -11,6 +12,7 @@ from engine.analysis.verdict import PValue, p_text
 from engine.errors import counted, listing
 from engine.measures.catalogue import Measure
 from engine.measures.families import Community, Race
+from engine.study.model import Filter
 
 NOTABLE = 0.05  # tail shares up to this are listed among the outliers
 STRIKING = 0.01
@@ -243,11 +245,12 @@ def cautions(results: Results, plan: str) -> list[str]:
     return said
 
 
+def filter_sentence(ensemble: Ensemble, rule: Filter) -> str:
+    measure = ensemble.measures.get(rule.measure) or Measure("", rule.measure, "number")
+    ends = (("at least", rule.min), ("at most", rule.max))
+    bounds = [f"{word} {measure.number(end)}" for word, end in ends if end is not None]
+    return f"Filter: {measure.full_title} is {listing(bounds) or 'defined'}."
+
+
 def filter_sentences(results: Results) -> list[str]:
-    said = []
-    for rule in results.setup.study.filters:
-        measure = results.measures[rule.measure]
-        ends = (("at least", rule.min), ("at most", rule.max))
-        bounds = [f"{word} {measure.number(end)}" for word, end in ends if end is not None]
-        said.append(f"Filter: {measure.full_title} is {listing(bounds) or 'defined'}.")
-    return said
+    return [filter_sentence(results.ensemble, rule) for rule in results.setup.study.filters]

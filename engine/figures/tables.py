@@ -5,9 +5,11 @@ from typing import Any
 import pandas as pd
 
 from engine.analysis import wording
+from engine.analysis.ensemble import Ensemble
 from engine.analysis.likeness import like_for_like
 from engine.analysis.results import Results
 from engine.analysis.standing import Standing
+from engine.arrays import Floats
 from engine.measures.families import Race
 
 
@@ -121,3 +123,38 @@ def stability_table(results: Results) -> Any:
         for key in sorted(stability.ess, key=stability.ess.__getitem__)
     ]
     return pd.DataFrame(rows, columns=["Measure", "R-hat", "Effective sample size"])
+
+
+def comparison_table(
+    results: Results, plan: str, ensembles: dict[str, Ensemble], label: str = "Ensemble"
+) -> Any:
+    """The plan's verdict against each of several ensembles, and what each is like."""
+    keys = [family.measures[0].key for family in results.families.values()]
+    keys += ["cut_edges", *(f"{aim.name}_split" for aim in results.setup.aims)]
+    rows = []
+    for title, ensemble in ensembles.items():
+        verdict, stability = results.verdict_against(ensemble, plan), ensemble.stability
+        rows.append(
+            {
+                label: title,
+                "Plans": ensemble.size,
+                "R-hat": stability.max_rhat and round(stability.max_rhat, 3),
+                "Effective size": stability.min_ess and int(stability.min_ess),
+                "Verdict": f"{verdict.call.capitalize()}, {verdict.overall}"
+                if verdict.overall
+                else f"None: {verdict.call}",
+            }
+            | {
+                f"{results.measures[key].full_title}, mean": _mean(ensemble.scores[key])
+                for key in keys
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _mean(values: Floats) -> float:
+    return float(round(pd.Series(values).mean(), 2))
+
+
+def length_table(results: Results, plan: str) -> Any:
+    return comparison_table(results, plan, results.shorter_runs, "Length of each chain")

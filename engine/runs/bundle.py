@@ -10,17 +10,24 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from engine.analysis.results import Results
 from engine.errors import InputError, listing
-from engine.files import limits
 from engine.files.archives import Member, companions, open_zip
 from engine.hosting.names import safe_name
 from engine.runs.folder import RunFolder
 from engine.runs.summary import summarise
-from engine.storage import atomic
+from engine.storage import atomic, fingerprint, write_text
 from engine.study.file import map_paths, parse_study, study_paths, study_text, write_study
+from engine.study.model import Study
 
 CLAIM = "claimed.json"  # the bundle's summary, kept beside the study that it unpacks to
+
+
+class Claim(BaseModel):
+    study: str
+    summary: dict[str, Any]
 
 
 def write_bundle(run: RunFolder, results: Results, path: Path) -> None:
@@ -47,8 +54,6 @@ def unpack_bundle(data: bytes, folder: Path) -> None:
     """Whatever the names inside, everything lands under `folder`."""
     with open_zip(Member("The bundle", lambda: data), []) as bundle:
         entries = {entry.filename: entry for entry in bundle.infolist() if not entry.is_dir()}
-        size = sum(entry.file_size for entry in entries.values())
-        limits.check_unpacked("The bundle", size, len(entries))
         if not {"study.toml", "summary.json"} <= entries.keys():
             raise InputError(
                 "This zip is not a replay bundle: it has no study.toml and summary.json. To use it "
@@ -58,11 +63,13 @@ def unpack_bundle(data: bytes, folder: Path) -> None:
             study = parse_study(bundle.read("study.toml"), "study.toml")
             if missing := [path for path in study_paths(study) if path not in entries]:
                 raise InputError(f"The bundle lacks {listing(missing)}. Ask for it again.")
-            for name in entries.keys() - {"study.toml"}:
-                with atomic(folder / (CLAIM if name == "summary.json" else _safe(name))) as file:
+            claim = Claim(study=_identity(study), summary=json.loads(bundle.read("summary.json")))
+            for name in entries.keys() - {"study.toml", "summary.json"}:
+                with atomic(folder / _safe(name)) as file:
                     file.write(bundle.read(name))
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
             raise InputError("The bundle is damaged. Download it again.") from None
+    write_text(folder / CLAIM, claim.model_dump_json())
     write_study(map_paths(study, _safe), folder / "study.toml")
 
 
@@ -71,15 +78,24 @@ def _safe(name: str) -> str:
     return f"inputs/bundle-{safe_name(place)}/{safe_name(file)}"
 
 
-def replay_differences(folder: Path, summary: dict[str, Any]) -> list[str] | None:
-    """The figures that differ from those a bundle claimed. None if no bundle was opened here."""
-    if not (folder / CLAIM).exists():
-        return None
+def replay_differences(folder: Path, run: RunFolder) -> list[str] | None:
+    """The figures that differ from those of the bundle unpacked in `folder`.
+
+    None if there is no such bundle, or the run is unfinished or of a study changed since.
+    """
     try:
-        claimed = json.loads((folder / CLAIM).read_bytes())
-        return _differences({key: claimed[key] for key in ("run", "plans")}, summary, "")
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return ["the bundle's own summary, which is damaged"]
+        claimed = Claim.model_validate_json((folder / CLAIM).read_bytes())
+        found = json.loads(run.summary_file.read_bytes())
+        if claimed.study != _identity(run.study):
+            return None
+    except (OSError, ValueError):
+        return None
+    return _differences(claimed.summary, found, "")
+
+
+def _identity(study: Study) -> str:
+    pathless = map_paths(study, lambda path: "")
+    return fingerprint(pathless.model_dump(exclude={"name": True, "sampler": {"workers"}}))
 
 
 def _differences(claimed: Any, found: Any, where: str) -> list[str]:

@@ -44,7 +44,8 @@ class Progress(BaseModel):
     kept: int = 0
     seconds: float = 0.0
     seconds_left: float | None = None
-    preview: list[list[float | None]] = []  # percentiles by rank, for the first family
+    preview: list[list[float | None]] = []  # percentiles by rank
+    preview_of: str = ""
     study_key: str = ""  # of the study that it finished
     problem: str = ""
     workable_tolerance: float | None = None
@@ -62,6 +63,10 @@ def study_key(study: Study) -> str:
     return fingerprint(pathless.model_dump(exclude={"name": True, "filters": True}))
 
 
+def _relative(file: Path, folder: Path) -> str:
+    return Path(os.path.relpath(file, folder)).as_posix()
+
+
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
@@ -77,6 +82,10 @@ class RunFolder:
     @property
     def study(self) -> Study:
         return read_study(self.study_file)
+
+    def study_from(self, folder: Path) -> Study:
+        """The study, with its paths relative to another folder."""
+        return map_paths(self.study, lambda path: _relative(self.path / path, folder))
 
     @property
     def exists(self) -> bool:
@@ -136,7 +145,7 @@ class RunFolder:
 
         def relocate(path: str) -> str:
             file = self._copy_in(source / path) if copy_inputs else source / path
-            return Path(os.path.relpath(file, self.path)).as_posix()
+            return _relative(file, self.path)
 
         write_study(map_paths(setup.study, relocate), self.study_file)
 

@@ -1,6 +1,5 @@
 """Running a study file from the command line."""
 
-import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -52,7 +51,7 @@ def run_study(
         lines = _findings(results)
         if sensitivity:
             lines += _sensitivity(run, results, source, crew, watch)
-        differences = replay_differences(source, json.loads(run.summary_file.read_bytes()))
+        differences = replay_differences(source, run)
     if differences:
         raise InputError(f"The replay does not give the bundle's numbers: {listing(differences)}.")
     if differences is not None:

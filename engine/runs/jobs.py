@@ -1,11 +1,14 @@
 """Runs as jobs of the background worker."""
 
 import errno
+import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from string import ascii_uppercase
 
+from engine.analysis.account import run_title
 from engine.errors import InputError
 from engine.hosting import settings
 from engine.hosting.studies import StudyFolder
@@ -13,7 +16,7 @@ from engine.inputs.load import load_inputs
 from engine.runs.cluster import crew_for
 from engine.runs.folder import RunFolder
 from engine.runs.opening import stored_setup
-from engine.runs.queue import Queue, Ticket
+from engine.runs.queue import Queue, Ticket, cancel_under
 from engine.runs.runner import execute
 from engine.sampling.setup import Setup, set_up
 
@@ -26,6 +29,36 @@ DISK_FULL = (
 def run_of(study: StudyFolder, setup: Setup) -> RunFolder:
     """Any change of a study that leaves its chains alone finds the same run."""
     return RunFolder(study.runs / setup.ensemble_key())
+
+
+def runs_in(study: StudyFolder) -> list[RunFolder]:
+    """The oldest first."""
+    manifests = sorted(study.runs.glob("*/run.json"), key=lambda file: file.stat().st_mtime)
+    return [RunFolder(file.parent) for file in manifests]
+
+
+def comparable_runs(own: RunFolder, studies: list[StudyFolder]) -> dict[str, RunFolder]:
+    """The runs on the same units, `own` first, under lettered titles."""
+    wanted, found = own.manifest.units_key, {own: run_title(own.study)}
+    seen = {(own.manifest.ensemble_key, own.progress.steps)}
+    for study in studies:
+        for run in runs_in(study):
+            with suppress(InputError):
+                identity = (run.manifest.ensemble_key, run.progress.steps)
+                if run.manifest.units_key == wanted and run.progress.kept and identity not in seen:
+                    elsewhere = (
+                        "" if own.path.is_relative_to(study.path) else f", in {study.study.name}"
+                    )
+                    found[run] = run_title(run.study) + elsewhere
+                    seen.add(identity)
+    lettered = zip(ascii_uppercase, found.items(), strict=False)
+    return {f"{letter}: {title}": run for letter, (run, title) in lettered}
+
+
+def delete(home: Path, study: StudyFolder, run: RunFolder) -> None:
+    study.require_writable()
+    cancel_under(home, run.path)
+    shutil.rmtree(run.path)
 
 
 def submit(home: Path, study: StudyFolder, setup: Setup, run: RunFolder, owner: str) -> None:

@@ -42,7 +42,8 @@ class Meter:
         self.progress.seconds_left = (
             left * (last - first) / (drawn - then) if drawn > then else None
         )
-        if self._recent:
+        if self._family and self._recent:
+            self.progress.preview_of = self._family.name
             self.progress.preview = boxes(np.array(self._recent).T).round(4).tolist()
         self._saved = now
         self._run.save_progress(self.progress)

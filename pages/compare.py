@@ -1,0 +1,66 @@
+"""Compare: several ensembles of the same units, overlaid."""
+
+import streamlit as st
+
+from engine.analysis.ensemble import Ensemble
+from engine.analysis.standing import boxes
+from engine.figures import tables
+from engine.figures.distributions import histogram, marks
+from engine.figures.ranks import rank_chart
+from engine.runs import jobs
+from pages.widgets.charts import show_chart, show_table
+from pages.widgets.findings_tabs import choose_measure
+from pages.widgets.results import choose_family, choose_plan, other_ensemble, require_results
+from pages.widgets.session import workspace
+from pages.widgets.text import do_first, header, problems
+
+header(
+    "Compare",
+    "Lay one ensemble over another: two methods, two sets of rules, or one made elsewhere.",
+)
+shown = require_results(filtered=False)
+results, folder = shown.results, shown.folder
+runs = jobs.comparable_runs(shown.run, workspace().studies() if folder.writable else [folder])
+if len(runs) < 2:
+    do_first(
+        "There is only one run on these units. Change the method or a rule, or import an ensemble "
+        "(under More settings), and run again. Every run is kept.",
+        "pages/run.py",
+        "Go to Run",
+    )
+
+chosen = st.multiselect("Ensembles", runs, list(runs)[:3], max_selections=6)
+with st.container(horizontal=True):
+    plan, name = choose_plan(results), choose_family(results)
+ensembles: dict[str, Ensemble] = {}
+for title in chosen:
+    with problems(), st.spinner("Scoring the plans…"):
+        ensembles[title] = other_ensemble(runs[title], results)
+if not ensembles:
+    st.stop()
+
+letters = {title.partition(":")[0]: ensemble for title, ensemble in ensembles.items()}
+with st.spinner("Judging the plan against each…"):
+    show_table(tables.comparison_table(results, plan, ensembles), "ensembles")
+family = results.families.get(name or "")
+if family:
+    by_rank = {letter: boxes(family.ranked(each.scores)) for letter, each in letters.items()}
+    show_chart(
+        rank_chart(family, by_rank, [(list(results.entries).index(plan), results.entries[plan])])
+    )
+defaults = (family.measures[0].key if family else "max_deviation", "cut_edges")
+for column, label, default in zip(
+    st.columns(2), ("Measure", "Another measure"), defaults, strict=True
+):
+    with column:
+        key = choose_measure(results, label, default, list(results.ensemble.measures))
+        measure, values = (
+            results.measures[key],
+            {letter: each.scores[key] for letter, each in letters.items()},
+        )
+        show_chart(
+            histogram(
+                measure, results.families.get(measure.family), values, marks(results, key, [plan])
+            ),
+            label,
+        )

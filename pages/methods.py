@@ -1,0 +1,20 @@
+"""Methods: what each test, measure and sampler means."""
+
+import streamlit as st
+
+from engine.hosting.settings import ASSETS
+from pages.widgets.text import header
+
+TOPICS = {
+    "The verdict": "verdict",
+    "Measures": "measures",
+    "Rules": "rules",
+    "Samplers": "samplers",
+}
+
+header(
+    "Methods", "What every figure means, how it is worked out, and where it stops being reliable."
+)
+for tab, name in zip(st.tabs(list(TOPICS)), TOPICS.values(), strict=True):
+    with tab, st.container(width=820):
+        st.markdown((ASSETS / "methods" / f"{name}.md").read_text(encoding="utf-8"), anchors=False)

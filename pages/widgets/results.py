@@ -1,0 +1,127 @@
+"""The open study's set-up and results, for the pages that show them."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from engine.analysis.ensemble import Ensemble
+from engine.analysis.results import Results
+from engine.errors import InputError
+from engine.hosting.studies import StudyFolder
+from engine.runs import jobs
+from engine.runs.folder import RunFolder, study_key
+from engine.runs.opening import open_ensemble, open_results
+from engine.sampling.setup import Setup, set_up
+from engine.study.file import study_text
+from pages.widgets.inputs import require_inputs
+from pages.widgets.memory import Memory
+from pages.widgets.progress import show_progress, start, status_of
+from pages.widgets.session import current_study
+from pages.widgets.text import do_first, problems, show_problem
+
+RUN = "pages/run.py"
+
+_setups = Memory[Setup](lambda setup: max(len(setup.scope.inside), 5000), capacity=400_000)
+_results = Memory[Results](lambda results: results.unfiltered.bytes_needed, capacity=1.5e9)
+_others = Memory[Ensemble](lambda ensemble: ensemble.bytes_needed, capacity=1e9)
+
+
+@dataclass(frozen=True)
+class Shown:
+    folder: StudyFolder
+    run: RunFolder
+    results: Results
+
+
+def current_setup() -> Setup:
+    """Raises InputError where the rules cannot be met."""
+    folder, inputs = current_study(), require_inputs()
+    if not inputs.plans:
+        do_first("This study has no plan to judge yet.", "pages/plans.py", "Add a plan")
+    key = (folder.path, study_text(inputs.study))
+    return _setups.recall(key, lambda: set_up(inputs, folder.path))
+
+
+def require_results(filtered: bool = True) -> Shown:
+    """The results of the study as it stands. Otherwise the page shows progress or advice, and stops."""
+    folder = current_study()
+    try:
+        setup = current_setup()
+    except InputError as error:
+        show_problem(str(error))
+        do_first("The rules must be workable first.", RUN, "Go to Run")
+    run = jobs.run_of(folder, setup)
+    _wait_for(folder, run, setup)
+    with problems():
+        return Shown(folder, run, results_of(run, setup, filtered))
+    return do_first("The run has nothing to show.", RUN, "Go to Run")
+
+
+def _wait_for(folder: StudyFolder, run: RunFolder, setup: Setup) -> None:
+    if not run.exists:
+        message = "No neutral plans have been drawn for this study yet."
+        if jobs.runs_in(folder):
+            message = "No neutral plans have been drawn under the study's present settings."
+        do_first(message, RUN, "Go to Run")
+    status = status_of(run)
+    if status.state == "finished" and status.is_stale(setup) and folder.writable:
+        with problems():  # a plan, group or election was added: score the same plans again
+            start(folder, setup, run)
+    if status.active:
+        show_progress(folder, run, setup)
+        st.stop()
+    if status.state == "failed":
+        show_problem(status.progress.problem)
+    if status.state != "finished" and status.progress.steps:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(":material/pause_circle: This run stopped before it had finished.")
+            st.page_link(RUN, label="Resume it on the Run page", icon=":material/arrow_forward:")
+
+
+def results_of(run: RunFolder, setup: Setup, filtered: bool = True) -> Results:
+    progress, study = run.progress, setup.study
+    key = (run.path, progress.steps, progress.seconds, study_key(study), study.name)
+
+    def read() -> Results:
+        with st.spinner("Scoring the plans…", show_time=True):
+            return open_results(run, replace(setup, study=study.replace(filters=())))
+
+    whole = _results.recall(key, read)
+    if not (filtered and study.filters):
+        return whole
+    narrowed = replace(whole.setup, study=study)
+    return _results.recall(
+        (key, study.filters), lambda: Results(narrowed, whole.unfiltered, whole.matched)
+    )
+
+
+def other_ensemble(run: RunFolder, results: Results) -> Ensemble:
+    """Another run's plans, scored as this study scores its own."""
+    scorer, progress = results.unfiltered.scorer, run.progress
+    key = (
+        run.path,
+        progress.steps,
+        progress.seconds,
+        study_key(results.setup.study),
+        scorer.tallier.key,
+    )
+    return _others.recall(key, lambda: open_ensemble(run, scorer))
+
+
+def choose_plan(results: Results, mapped: bool = False) -> str:
+    """The choice follows the visitor from page to page."""
+    names = [name for name, entry in results.entries.items() if entry.scope or not mapped]
+    return _choose("Plan", names) or names[0]
+
+
+def choose_family(results: Results) -> str | None:
+    return _choose("Group or election", list(results.families))
+
+
+def _choose(label: str, names: list[str]) -> str | None:
+    key = f"chosen {label}"
+    if st.session_state.get(key) not in names:
+        st.session_state[key] = next(iter(names), None)
+    if len(names) < 2:
+        return next(iter(names), None)
+    return st.selectbox(label, names, key=key, persist_state="session", width=300)
