@@ -110,7 +110,7 @@ def spread_over(sheet: Sheet, area: Floats | None, people: Floats | None) -> tup
     unit, row, share, ground = unit[real], row[real], share[real], ground[real]
     if not len(unit):
         raise no_overlap(sheet)
-    weight = ground if people is None else people[unit] * share / np.bincount(unit, share)[unit]
+    weight = ground if people is None else people[unit] * share
     nobody = np.bincount(row, weight, len(size)) == 0
     weight = np.where(nobody[row], ground, weight)
     weight = weight / np.bincount(row, weight)[row]
@@ -126,6 +126,8 @@ def spread_over(sheet: Sheet, area: Floats | None, people: Floats | None) -> tup
         text += f" Those of {counted(empty, 'shape')} where nobody lives were spread by area."
     if outside := (~inside).sum():
         text += f" Left out, as outside the units: {counted(outside, 'shape')}."
+    if people is not None and (bare := people[main == -1].sum()):
+        text += f" {bare:,.0f} people live under none of the shapes, so their counts are missing."
     weights = csr_array((weight, (unit, row)), shape=(len(area), len(size)))
     return Source(sheet, main, weights), Note("spread", text)
 

@@ -27,7 +27,7 @@ def _counts(columns: Columns, name: str, missing: Missing, notes: list[Note]) ->
         raise InputError(f'The column "{name}" holds no counts. Choose another column.')
     if absent.any() and missing == "refuse":
         raise MissingCounts(
-            f'The column "{name}" is blank or negative for {counted(absent.sum(), "unit")}: '
+            f'The column "{name}" is missing or negative for {counted(absent.sum(), "unit")}: '
             f"{listing(columns.ids[absent])}. Fill them in, or choose to count them as zero "
             '(missing = "zero" in a study file).'
         )

@@ -126,10 +126,12 @@ def _fetch(download: Download, file: BinaryIO, progress: Progress) -> None:
 
     label = f"Downloading {download.what}"
     progress(label, 0.0)
+    cause = "its server could not be reached"
     try:
         with requests.get(download.url, stream=True, timeout=(10, 60)) as response:
             if not response.ok:
                 raise _failure(download, f"the server answered {response.status_code}")
+            cause = "the download was cut off"
             expected = response.headers.get("Content-Length", "")
             size = int(expected) if expected.isdigit() else 0
             for chunk in response.iter_content(limits.MEGABYTE // 4):
@@ -137,7 +139,6 @@ def _fetch(download: Download, file: BinaryIO, progress: Progress) -> None:
                 limits.check_size(download.name, max(size, file.tell()))
                 progress(label, min(file.tell() / size, 1.0) if size else 0.5)
     except requests.RequestException:
-        cause = "the download was cut off" if file.tell() else "its server could not be reached"
         raise _failure(download, cause) from None
 
 

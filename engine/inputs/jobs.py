@@ -45,6 +45,9 @@ def units(file: Path, layer: Layer) -> Stored:
     known = np.flatnonzero(~shapeless)
     centres = centres[known[np.maximum(np.searchsorted(known, np.arange(rows), "right") - 1, 0)]]
     shapes = projection.reproject(tiled, crs, local, file.name)
+    if tiled is not valid:
+        # Mended borders can pass within a hair of each other, and cross once they are bent.
+        shapes = cleaning.tile(cleaning.valid_polygons(shapes)[0], 0)[0]
     graph = rook_graph(shapes)
     arrays = {
         "edges": graph.edges,

@@ -1,5 +1,6 @@
 """A first guess at what the units' columns are, for the user to confirm."""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 
@@ -67,7 +68,9 @@ def known_elections(units: Units) -> list[ElectionSource]:
             votes = {party: _renamed(column, names) for party, column in race.votes.items()}
             name = f"{race.name[:180]} (file {number})" if race.name in found else race.name
             found[name] = race.replace(name=name, votes=votes)
-    return list(found.values())
+    return sorted(
+        found.values(), key=lambda race: re.findall(r"\d{4}", race.name)[:1], reverse=True
+    )
 
 
 def _renamed(column: str, names: dict[str, str]) -> str:

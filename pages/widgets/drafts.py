@@ -65,7 +65,7 @@ def uploaded(folder: StudyFolder, label: str, key: str, **looks: Any) -> list[st
     files = st.file_uploader(
         label,
         accept_multiple_files=True,
-        key=f"{key}-{st.session_state.get(f'{key}-round', 0)}",
+        key=f"upload-{key}-{st.session_state.get(f'{key}-round', 0)}",
         disabled=not folder.writable,
         **looks,
     )

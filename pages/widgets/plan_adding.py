@@ -37,7 +37,7 @@ from pages.widgets.text import plain, problems, show_problem
 # A plan with one of these faults is kept, since a choice on this page can mend it.
 _MENDABLE = (LeftOut, NeedsBlocks, SeveralPlans, UnclearDecimal)
 _COLUMNS_OFFERED = 8
-_MOST_TO_ASSIGN = 0.1  # with more people than this left out, the result would be another plan
+_MOST_TO_ASSIGN = 0.25  # with more people than this left out, the result would be another plan
 
 
 def read_plans(folder: StudyFolder, study: Study) -> tuple[Inputs, dict[str, InputError]]:

@@ -39,7 +39,7 @@ def add_plan_files(page, *files):
 
 
 def uploader(page, key):
-    return page.locator(f'[class*="st-key-{key}-"]:has(input[type="file"])')
+    return page.locator(f'[class*="st-key-upload-{key}-"]')
 
 
 def _hand_over(page, key, files):

@@ -72,7 +72,7 @@ def test_a_disguised_virtual_layer_is_not_followed(tmp_path, name):
     folder = Folder(tmp_path)
     other = tmp_path / folder.add("other.csv", "id,secret\n1,2\n")
     layer = f'<OGRVRTLayer name="other"><SrcDataSource>{other}</SrcDataSource></OGRVRTLayer>'
-    with pytest.raises(InputError, match="not really|not valid JSON"):
+    with pytest.raises(InputError, match=r"not really|not valid JSON"):
         read_layer(tmp_path / folder.add(name, f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>"))
 
 

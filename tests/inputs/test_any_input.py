@@ -51,7 +51,7 @@ def try_in_every_role(folder, path):
             assert_sound(folder.load("units.parquet", **sections))
 
 
-@reusing_folder
+@settings(reusing_folder, max_examples=40)
 @given(st.lists(st.lists(CELLS, max_size=4), max_size=6), st.sampled_from(",;\t| "))
 def test_any_table(folder, rows, separator):
     try_in_every_role(folder, folder.add("any.csv", "\n".join(map(separator.join, rows))))

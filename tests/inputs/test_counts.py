@@ -21,7 +21,7 @@ def test_numbers_are_read_and_never_truncated(folder):
 @pytest.mark.parametrize("bad", [None, -1])
 def test_missing_counts_are_named_with_a_choice(folder, bad):
     table = grid(1, 3, pop=[5, bad, 5], d=[1, 1, bad], r=[1, 1, 1])
-    with pytest.raises(MissingCounts, match='"pop" is blank or negative for 1 unit: u1'):
+    with pytest.raises(MissingCounts, match='"pop" is missing or negative for 1 unit: u1'):
         folder.load(table)
     with pytest.raises(MissingCounts, match=r'"d".*u2'):
         folder.load(table, units={"missing": "zero"}, elections=[RACE])
@@ -110,7 +110,7 @@ def test_an_ambiguous_number_is_asked_about(folder, mark):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id,d,r\nu0,1,2\n", "blank or negative for 1 unit: u1"),
+        ("id,d,r\nu0,1,2\n", "missing or negative for 1 unit: u1"),
         ("id,d,r\nu0,1,2\nu1,1,2\nu1,3,4\n", "more than once with different values: u1"),
         ("id,d,d,r\nu0,1,2,3\nu1,1,2,3\n", 'no column "d"'),
         ("id,d,r\nx,1,2\ny,1,2\n", "are not those of the units"),

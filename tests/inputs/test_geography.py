@@ -104,7 +104,7 @@ ARCHIPELAGO = [
 
 
 def test_each_piece_is_linked_to_its_nearest_shore(folder):
-    inputs = folder.load(units([*ARCHIPELAGO[:3], square(2, 2.2), square(3, 2.2), square(0, 9)]))
+    inputs = folder.load(units([*ARCHIPELAGO[:3], square(2, 2.2), square(3, 2.2), square(-1, 9)]))
     geography = inputs.geography
     assert geography.components == 3
     assert geography.links.tolist() == [[2, 3], [2, 5]]

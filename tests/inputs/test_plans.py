@@ -85,10 +85,10 @@ def test_shuffled_units_keep_their_districts(folder):
 
 @pytest.mark.parametrize("none", ["ZZ", "zzz", "", "Unassigned", "#N/A"])
 def test_no_district_joins_empty_units_and_names_populated_ones(folder, none):
-    plan = listing([1, none, 2, 2])
-    joined = folder.plan(grid(1, 4, pop=[5, 0, 5, 5]), plan)
-    assert (labels_of(joined), noted(joined.notes, "joined")) == (list("1122"), [1])
-    with pytest.raises(LeftOut, match=r'1 unit is not in "Plan 1": u1 \(100 people\)'):
+    plan = listing([none, 1, 2, 2])
+    joined = folder.plan(grid(1, 4, pop=[0, 5, 5, 5]), plan)
+    assert (labels_of(joined), noted(joined.notes, "joined")) == (list("1122"), [0])
+    with pytest.raises(LeftOut, match=r'1 unit is not in "Plan 1": u0 \(100 people\)'):
         folder.plan(ROW, plan)
 
 
