@@ -107,9 +107,7 @@ def test_the_command_and_the_app_work_once_installed(origin, source, wheel, brow
         expect(button).to_have_css("background-color", "rgb(15, 100, 102)")  # our config was read
         if origin == "wheel":  # the worker too; once is enough, as it must compile afresh
             button.click()
-            expect(page.get_by_text(re.compile("is an? .*outlier")).first).to_be_visible(
-                timeout=300_000
-            )
+            expect(page.get_by_text("is an extreme outlier").first).to_be_visible(timeout=300_000)
         else:
             press(page, "Upload your files")
             go_to(page, "Methods")
