@@ -66,7 +66,7 @@ with st.expander(
     expanded=study.units.population is None or bool(study.tables),
     icon=":material/table:",
 ):
-    data_extras.show_tables(folder, study)
+    data_extras.show_tables(folder, study, units.columns.notes)
 with st.expander("Merge units into larger ones", icon=":material/cell_merge:"):
     data_extras.show_merging(folder, study, units)
 with st.expander("The units file: ids, projection and rows", icon=":material/description:"):

@@ -98,6 +98,15 @@ def _keys(names: list[str]) -> dict[str, str]:
     return dict(zip(spelled, names, strict=True))
 
 
+def title(name: str) -> str:
+    """A column's name in plain words, where its own is a code that we know."""
+    key = next(iter(_keys([name])))
+    if match := re.fullmatch(r"t_(\d\d)_(cens|cens_adj|acs)_total", key):
+        source = {"cens": "census", "cens_adj": "census, prisoners at home", "acs": "ACS estimate"}
+        return f"20{match[1]} {source[match[2]]}"
+    return "From the unit ids" if key == "county_from_id" else name
+
+
 def first_named(names: list[str], patterns: tuple[str, ...]) -> list[str]:
     """The names that fit any pattern, in the patterns' order."""
     keys = _keys(names)
@@ -122,12 +131,15 @@ def groups(names: list[str]) -> list[GroupSource]:
     keys = _keys(names)
     found = [("BVAP", *pair) for pair in _census_any_part(keys)]
     for name, count, of, _ in _GROUPS:
-        for key in sorted(keys, key=lambda key: (len(key), key[:4] != "v_20", key)):
+        for key in sorted(keys, key=lambda key: (len(key), "20" not in key, key)):
             if (match := re.fullmatch(count, key)) and match.expand(of) in keys:
                 found.append((name, keys[key], keys[match.expand(of)]))
     sources: dict[str, GroupSource] = {}
     for name, count, of in found:
-        name = f"{name} ({count.removeprefix('datasets.')})" if name in sources else name
+        if name in sources:
+            dated = re.search(r"(?i)V_(\d\d)_C?VAP(_NH)?", count)
+            told = f"20{dated[1]}{', not Hispanic' if dated[2] else ''}" if dated else count[:150]
+            name = f"{name} ({told})"
         sources[name] = GroupSource(name=name, count=count, of=of)
     return list(sources.values())
 

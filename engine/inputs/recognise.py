@@ -128,9 +128,12 @@ def _usual_groups(units: Units) -> list[GroupSource]:
     return chosen
 
 
+def main_races(races: list[ElectionSource]) -> list[ElectionSource]:
+    return [race for race in races if race.name.startswith(_HIGH_OFFICES)] or races
+
+
 def _usual_elections(units: Units) -> list[ElectionSource]:
-    races = known_elections(units)
-    races = [race for race in races if race.name.startswith(_HIGH_OFFICES)] or races
+    races = main_races(known_elections(units))
     usable = (race for race in races if check(units, race).usable)
     return list(islice(usable, _USUAL_ELECTIONS))
 

@@ -9,7 +9,7 @@ from engine.errors import listing
 from engine.storage import FORMAT_VERSION
 from engine.study.base import Name, Section
 from engine.study.rules import Rules
-from engine.study.sampler import SamplerSettings
+from engine.study.sampler import LocalTest, SamplerSettings
 from engine.study.sources import (
     BlocksSource,
     ElectionSource,
@@ -53,6 +53,7 @@ class Study(Section):
     rules: Rules = Rules()
     sampler: SamplerSettings = SamplerSettings()
     filters: tuple[Filter, ...] = ()
+    local_tests: tuple[LocalTest, ...] = Field((), max_length=20)
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:

@@ -9,7 +9,7 @@ import streamlit as st
 from engine.errors import InputError, counted
 from engine.files.cells import UnclearDecimal
 from engine.hosting.studies import StudyFolder
-from engine.inputs import recognise
+from engine.inputs import namings, recognise
 from engine.inputs.counts import MissingCounts, read_population, read_region
 from engine.inputs.editing import with_groups
 from engine.inputs.units import Units
@@ -32,9 +32,10 @@ def show_basics(folder: StudyFolder, study: Study, units: Units) -> bool:
 
     def column(label: str, key: str, empty: str) -> None:
         chosen = getattr(source, key)
-        options = names if chosen is None or chosen in names else [chosen, *names]
+        likely = namings.populations(names) if key == "population" else namings.counties(names)
+        options = list(dict.fromkeys(filter(None, [*likely, *names, chosen])))
         bound = setting(folder, key, chosen, partial(changed, key))
-        st.selectbox(label, options, index=None, placeholder=empty, **bound)
+        st.selectbox(label, options, None, namings.title, placeholder=empty, **bound)
 
     st.subheader("People", anchor=False)
     column("Population", "population", "Choose a column")
@@ -97,7 +98,7 @@ def show_elections(folder: StudyFolder, study: Study, units: Units) -> bool:
 
     st.subheader("Elections", anchor=False)
     known, chosen = recognise.known_elections(units), study.elections
-    sound = _checklist(folder, study, units, known, chosen, change)
+    sound = _checklist(folder, study, units, recognise.main_races(known), chosen, change)
     with st.popover("Add an election", icon=":material/add:", disabled=not folder.writable):
         _add_known(folder, known, chosen, change, "elections")
         with st.form("new-election", border=False):

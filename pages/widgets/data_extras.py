@@ -1,5 +1,6 @@
 """The rarer steps: more tables, merging units, and the units file's own settings."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from engine.errors import InputError
 from engine.files.layer import SeveralLayers
+from engine.geography.model import Note
 from engine.hosting.studies import StudyFolder
 from engine.inputs.editing import data_only, name_from, with_merging, without_units
 from engine.inputs.recognise import with_guesses, without_lost_columns
@@ -18,7 +20,7 @@ from pages.widgets.inputs import cached_inputs
 from pages.widgets.text import plain, problems
 
 
-def show_tables(folder: StudyFolder, study: Study) -> None:
+def show_tables(folder: StudyFolder, study: Study, notes: Sequence[Note] = ()) -> None:
     st.caption(
         "A CSV, Excel or DBF table is joined to the units on their ids. Votes that come with their "
         "own precinct shapes are spread over the units by population, keeping their totals."
@@ -29,6 +31,8 @@ def show_tables(folder: StudyFolder, study: Study) -> None:
             st.markdown(f"**{plain(PurePosixPath(table.path).name)}**, {how}")
             change = partial(_without_table, folder, study, table)
             action(folder, "Remove", f"table-{number}", change, type="tertiary")
+    for note in notes:
+        st.caption(plain(note.text))
     if paths := uploaded(folder, "A table, or shapes with votes", "table"):
         with problems():
             for path in paths:
@@ -97,7 +101,9 @@ def show_file(folder: StudyFolder, study: Study, units: Units) -> None:
     left.selectbox("Unit id", units.sheet.names, index=None, placeholder=units.id_name, **bound)
     bound = setting(folder, "crs", study.units.crs or "", lambda crs: changed("crs", crs.strip()))
     right.text_input(
-        "Projection, if the file's own is missing or wrong", placeholder="EPSG:2264", **bound
+        "Projection, if the file's own is missing or wrong",
+        placeholder="Such as EPSG:2264",
+        **bound,
     )
     st.caption("The first rows of the file:")
     st.dataframe(units.sheet.table.iloc[:100, :200], hide_index=True, height=220)

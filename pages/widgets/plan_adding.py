@@ -160,7 +160,7 @@ def show_fault(folder: StudyFolder, study: Study, name: str, fault: InputError) 
                 st.selectbox("Which one?", fault.choices, index=None, width=320, **bound)
             change = partial(editing.without_plan, study, name)
             action(folder, "Remove this plan", f"remove-{name}", change, type="tertiary")
-        if isinstance(fault, LeftOut):
+        if isinstance(fault, LeftOut) and name != study.units.merge_plan:
             _show_left_out(folder, study, name)
 
 
@@ -168,10 +168,11 @@ def _show_left_out(folder: StudyFolder, study: Study, name: str) -> None:
     source = next(plan for plan in study.plans if plan.name == name)
     with problems():
         inputs = _read_alone(folder, study, source.replace(partial=True))
-        left_out = np.flatnonzero(inputs.plans[-1].assignment < 0)
-        marked = maps.highlight(inputs.geography, left_out, "In no district")
-        if marked:
-            layers = data_maps.plain_units(inputs) + marked
+        plan = inputs.plans[-1]
+        left_out = np.flatnonzero(plan.assignment < 0)
+        if layers := data_maps.plan_districts(inputs, plan):
+            if len(left_out) < _MOST_TO_ASSIGN * len(plan.assignment):
+                layers += maps.highlight(inputs.geography, left_out, "In no district")
             show_map(inputs.geography, layers, key=f"left-out-{fingerprint(name)}", height=340)
 
 

@@ -55,6 +55,8 @@ def _role(inputs: Inputs, name: str) -> str:
 
 
 def show_actions(folder: StudyFolder, study: Study, inputs: Inputs, name: str) -> None:
+    if _role(inputs, name) == "Under review":
+        st.button("Under review", icon=":material/star:", type="tertiary", disabled=True)
     if _role(inputs, name) == "Compared":
         change = partial(editing.under_review, study, name)
         action(folder, "Put under review", "review", change, icon=":material/star:")
@@ -83,7 +85,7 @@ def show_plan(inputs: Inputs, plan: Plan | TotalsPlan) -> None:
         f"people is off by **{facts['max_deviation']:.1%}**."
     )
     if broken := facts["discontiguous"]:
-        said += f" In pieces on these units: {plain(listing(broken, 12))}."
+        said += f" Districts in pieces: {plain(listing(broken, 12))}."
     st.markdown(said)
     if facts["max_deviation"] > 0.25:
         st.warning(
@@ -96,20 +98,21 @@ def show_plan(inputs: Inputs, plan: Plan | TotalsPlan) -> None:
             "Real plans often look like this once they are rounded to whole precincts. The plan is "
             "scored as it is."
         )
-    for note in plan.notes:
-        st.caption(plain(note.text))
+    if plan.notes:
+        st.caption("  \n".join(plain(note.text) for note in plan.notes))
+    layers, marks = data_maps.plan_districts(inputs, plan), data_maps.plan_marks(inputs, plan)
+    views = ["Districts", *marks]
+    if marks and layers:
+        view = st.pills("Show on the map", views, default=views[0], required=True)
+        if view in marks:
+            outlines = maps.districts(inputs.geography, plan.assignment, plan.labels, filled=False)
+            marked = maps.highlight(inputs.geography, marks[view], view)
+            layers = data_maps.plain_units(inputs) + outlines + marked
     left, right = st.columns([5, 4])
     with right:
         _show_districts(inputs, plan, 460)
     with left:
-        place, marks = st.container(), data_maps.plan_marks(inputs, plan)
-        layers = data_maps.plan_districts(inputs, plan)
-        if marks and layers and (title := st.pills("Point out", list(marks))):
-            outlines = maps.districts(inputs.geography, plan.assignment, plan.labels, filled=False)
-            marked = maps.highlight(inputs.geography, marks[title], title)
-            layers = data_maps.plain_units(inputs) + outlines + marked
-        with place:
-            show_map(inputs.geography, layers, key="plan", height=460)
+        show_map(inputs.geography, layers, key="plan", height=460)
 
 
 def _show_districts(inputs: Inputs, plan: Plan | TotalsPlan, height: int) -> None:

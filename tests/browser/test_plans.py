@@ -16,7 +16,7 @@ def test_virginia_from_upload_to_run(page, workspace, data):
     expect(page.get_by_text("8,001,024 people in 2,465 units")).to_be_visible()
     confirm_columns(page)
     page.get_by_role("button", name="HOD2011 · 100 districts").click()
-    expect(page.get_by_text("In pieces on these units: 5, 8, 13")).to_be_visible()
+    expect(page.get_by_text("Districts in pieces: 5, 8, 13")).to_be_visible()
     settle(page)
 
     names = ("princeton_polygons.zip", "official_bvap_by_district.csv")
