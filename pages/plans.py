@@ -83,5 +83,5 @@ if inputs.plans and not faults:
         icon=":material/arrow_forward:",
     )
 if detail is not None:
-    with detail:
+    with detail, st.spinner("Drawing the map…"):
         plan_view.show_plan(inputs, plans[shown])

@@ -21,8 +21,8 @@ BROKEN = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, Val
 @dataclass(frozen=True)
 class Member:
     name: str
-    size: int
     read: Callable[[], bytes]
+    size: int = 0
 
     @property
     def ending(self) -> str:
@@ -64,7 +64,7 @@ def members(path: Path) -> list[Member]:
             add(inner, depth + 1)
 
     for part in companions(path):
-        add(Member(part.name, part.stat().st_size, part.read_bytes), 0)
+        add(Member(part.name, part.read_bytes, part.stat().st_size), 0)
     return found
 
 
@@ -110,7 +110,7 @@ def _unzip(member: Member, sizes: list[int], folder: str) -> Iterator[Member]:
         name = entry.filename.replace("\\", "/")
         litter = "__MACOSX" in name or PurePosixPath(name).name.startswith((".", "~$"))
         if not litter and not name.endswith("/"):
-            yield Member(folder + name, entry.file_size, partial(read, entry))
+            yield Member(folder + name, partial(read, entry), entry.file_size)
 
 
 def _gunzip(member: Member, sizes: list[int], _: str) -> Iterator[Member]:
@@ -119,4 +119,4 @@ def _gunzip(member: Member, sizes: list[int], _: str) -> Iterator[Member]:
         while chunk := file.read(limits.MEGABYTE):
             sizes[-1] += len(chunk)
             limits.check_unpacked(member.name, sum(sizes), len(sizes))
-    yield Member(member.name[:-3], sizes[-1], lambda: gzip.decompress(member.read()))
+    yield Member(member.name[:-3], lambda: gzip.decompress(member.read()), sizes[-1])

@@ -59,7 +59,7 @@ def show_check(folder: StudyFolder, study: Study, inputs: Inputs) -> None:
         )
         with st.expander("Add or drop a link", icon=":material/link:"):
             chosen = _edit_links(folder, study, inputs)
-    with left:
+    with left, st.spinner("Drawing the map…"):
         if view in marks:
             layers = data_maps.plain_units(inputs) + maps.highlight(geography, marks[view], view)
         else:

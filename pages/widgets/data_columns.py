@@ -144,7 +144,7 @@ def _checklist(
     """A box to tick for each, over its totals. Returns whether the ticked ones can be read."""
     used = {_columns(source): source for source in chosen}
     plainest = [source for source in known if "(" not in source.name][:_ALWAYS_LISTED]
-    listed = {_columns(source): source for source in plainest} | used
+    listed: dict[tuple[str, ...], Counted] = {_columns(each): each for each in plainest} | used
     if not listed:
         st.caption("None was recognised in the columns' names.")
     sound = True

@@ -43,8 +43,9 @@ def _upload(folder: StudyFolder, study: Study) -> None:
     if paths:
         with problems():
             if found := _with_units(folder, study, paths):
+                guessed = with_guesses(found, units_of(folder, found))
                 clear_upload("units")
-                save(folder, with_guesses(found, units_of(folder, found)))
+                save(folder, guessed)
 
 
 def _with_units(folder: StudyFolder, study: Study, paths: list[str]) -> Study | None:
