@@ -1,9 +1,27 @@
 """Every sampler, by the name that study files use."""
 
+from dataclasses import replace
 from typing import NoReturn
 
-from engine.sampling import flip, recom, tree_split
-from engine.sampling.shape import Pace, Recipe, Sampler
+from engine.arrays import Array, Ints
+from engine.sampling import (
+    evolutionary,
+    flip,
+    flood_fill,
+    merge_and_balance,
+    metropolis,
+    paces,
+    recom,
+    regroup,
+    reversible,
+    starts,
+    tempering,
+    tree_split,
+    uniform_flip,
+)
+from engine.sampling.assembly import first_plan, independent
+from engine.sampling.shape import Recipe, Sampler
+from engine.study.sampler import SamplerSettings
 
 UNKNOWN_LAW = (
     "This method has no known distribution, so its plans may lean in ways that nobody has measured."
@@ -12,21 +30,21 @@ MIXES_BADLY = (
     "Flip moves one unit at a time and mixes badly: its plans stay near their start and grow "
     "tendrils. Prefer ReCom for any finding."
 )
+SMALL_MOVES = (
+    "This method moves a few units at a time and mixes badly on a real map: its plans stay near "
+    "their start. Prefer ReCom for any finding."
+)
+NOT_COMPACT = "Most valid plans have long tendrils, so these are unlike any that people would draw."
+HEURISTIC = (
+    "Weighting ReCom by a score is a heuristic with no known distribution. Reversible ReCom "
+    "weights plans exactly."
+)
+START, SCORE = ("start", "fill"), ("weights", "beta")
 
 
-def _recom_pace(recipe: Recipe) -> Pace:
-    districts = recipe.problem.districts
-    thin = max(5, 3 * districts // 2)
-    return Pace(thin, 40 * thin, 2e-6 + 3e-7 * len(recipe.problem.population) / districts)
-
-
-def _flip_pace(recipe: Recipe) -> Pace:
-    thin = 2 * len(recipe.problem.population) + 1
-    return Pace(thin, 40 * thin, 5e-7)
-
-
-def _tree_split_pace(recipe: Recipe) -> Pace:
-    return Pace(1, 0, 1e-3 + 1e-7 * len(recipe.problem.population) * recipe.problem.districts)
+def _advance_recom(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Array, Array]:
+    is_plain = recipe.settings.merge == 2 and recipe.objective is None
+    return (recom.advance if is_plain else regroup.advance)(recipe, state, stops, rng)
 
 
 def _never_drawn(*_: object) -> NoReturn:
@@ -37,28 +55,114 @@ SAMPLERS = {
     "recom": Sampler(
         "ReCom",
         "The default. Compact plans and quick mixing, with counties kept as the plan keeps them.",
-        tree_split.start,
-        recom.advance,
-        _recom_pace,
-        options=("pairs", "tree"),
+        starts.start,
+        _advance_recom,
+        paces.recom,
+        options=("pairs", "tree", "merge", *START, *SCORE),
         favours_regions=True,
+    ),
+    "reversible-recom": Sampler(
+        "Reversible ReCom",
+        "Slower than ReCom. Use it when you must state exactly how likely each plan is.",
+        starts.start,
+        reversible.advance,
+        paces.reversible_recom,
+        options=("cut_bound", *START, *SCORE),
     ),
     "flip": Sampler(
         "Flip",
         "The classic one-unit walk. Use it to see why ReCom replaced it.",
-        tree_split.start,
+        starts.start,
         flip.advance,
-        _flip_pace,
+        paces.flip,
+        options=START,
         caveat=MIXES_BADLY,
+    ),
+    "uniform-flip": Sampler(
+        "Uniform Flip",
+        "Makes every valid plan equally likely. Use it on a very small map.",
+        starts.start,
+        uniform_flip.advance,
+        paces.uniform_flip,
+        options=START,
+        caveat=MIXES_BADLY,
+    ),
+    "weighted-flip": Sampler(
+        "Weighted Flip",
+        "Flip that prefers plans with a good score. Use it to try out weights on the criteria.",
+        starts.start,
+        metropolis.advance_weighted,
+        paces.weighted_flip,
+        options=(*START, *SCORE),
+        needs_weights=True,
+        caveat=SMALL_MOVES,
+    ),
+    "annealing": Sampler(
+        "Annealing",
+        "Weighted Flip, heated and cooled for each plan. Use it to follow Bangia and others.",
+        starts.start,
+        metropolis.advance_annealing,
+        paces.annealing,
+        options=("hot_steps", "cooling_steps", "cold_steps", *START, *SCORE),
+        needs_weights=True,
+        caveat="Annealing cools too quickly to have a known distribution, and its districts tend "
+        "to return to where they began. Prefer ReCom for any finding.",
+    ),
+    "tempering": Sampler(
+        "Parallel tempering",
+        "Weighted Flip at several temperatures at once. Use it where weighted Flip gets stuck.",
+        tempering.start,
+        tempering.advance,
+        paces.tempering,
+        options=("rungs", "hottest", "swap_every", *START, *SCORE),
+        needs_weights=True,
+        caveat=SMALL_MOVES,
+    ),
+    "cluster-flip": Sampler(
+        "Cluster Flip",
+        "Moves small clusters, with all valid plans alike. Use it to follow Fifield and others.",
+        starts.start,
+        metropolis.advance_clusters,
+        paces.cluster_flip,
+        options=("bond", "softness", *START, *SCORE),
+        caveat=SMALL_MOVES,
     ),
     "tree-split": Sampler(
         "Tree split",
         "Independent plans cut from spanning trees. It starts every chain.",
         tree_split.start,
         tree_split.advance,
-        _tree_split_pace,
+        paces.tree_split,
         options=("tree",),
         favours_regions=True,
+        caveat=UNKNOWN_LAW,
+    ),
+    "merge-and-balance": Sampler(
+        "Merge and balance",
+        "Independent plans merged from neighbouring units. Use it to follow Chen and Rodden.",
+        first_plan(merge_and_balance.attempt),
+        independent(merge_and_balance.attempt),
+        paces.merge_and_balance,
+        options=("choice",),
+        caveat=UNKNOWN_LAW,
+    ),
+    "flood-fill": Sampler(
+        "Flood fill",
+        "Independent plans grown district by district. Use it to follow Cirincione and others.",
+        first_plan(flood_fill.attempt),
+        independent(flood_fill.attempt),
+        paces.flood_fill,
+        options=("fill",),
+        caveat=UNKNOWN_LAW,
+    ),
+    "evolutionary": Sampler(
+        "Evolutionary",
+        "Breeds plans with a good score. Use it to follow Liu, Cho and Wang.",
+        evolutionary.start,
+        evolutionary.advance,
+        paces.evolutionary,
+        options=("pool", "seeding", "crossover", "threshold", "weights"),
+        needs_weights=True,
         caveat=UNKNOWN_LAW,
     ),
     "imported": Sampler(
@@ -66,8 +170,18 @@ SAMPLERS = {
         "Plans drawn elsewhere, such as by GerryChain: one JSONL or BEN file for each chain.",
         _never_drawn,
         _never_drawn,
-        lambda _: Pace(1, 0, 1e-4),
+        paces.imported,
         options=("files",),
         caveat="These plans were drawn elsewhere, under rules that District Lens cannot see.",
     ),
 }
+
+
+def sampler_for(settings: SamplerSettings) -> Sampler:
+    """The method, with the caveat that these settings call for."""
+    sampler = SAMPLERS[settings.method]
+    if settings.method == "recom" and settings.weights:
+        return replace(sampler, caveat=HEURISTIC)
+    if settings.method == "cluster-flip" and not settings.weights:
+        return replace(sampler, caveat=f"{NOT_COMPACT} {SMALL_MOVES}")
+    return sampler

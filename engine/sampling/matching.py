@@ -1,4 +1,4 @@
-"""Pilot runs that choose how strongly to favour regions, so that as many are split as in the plan."""
+"""Pilot runs that choose how strongly to favour regions, to split as many as the plan does."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

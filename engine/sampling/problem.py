@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.geography.graph import Graph
-from engine.sampling.ledger import MARGIN_SCALE, UNLIMITED, Problem
+from engine.sampling.ledger import MARGIN_SCALE, UNLIMITED, Ledger, Problem
 
 
 def new_problem(
@@ -64,6 +64,20 @@ def with_strengths(problem: Problem, strengths: Sequence[tuple[Ints, float]]) ->
         here, there = of_unit[unit], of_unit[problem.neighbours]
         surcharge += strength * (here != there)
     return problem._replace(surcharge=surcharge)
+
+
+def describe_breach(problem: Problem, ledger: Ledger) -> str:
+    """How a plan breaks a rule other than population and contiguity. Blank if it breaks none."""
+    over = (ledger.margins > 0).sum(axis=1)
+    for found, needed in zip(over, problem.min_districts, strict=True):
+        if found < needed:
+            return f"had {found} districts over the group's share, where the rule asks for {needed}"
+    for found, most in zip(ledger.splits, problem.max_splits, strict=True):
+        if found > most:
+            return f"split {found} counties or other regions, where the rule allows {most}"
+    if (cut := ledger.cut_edges[0]) > problem.max_cut_edges:
+        return f"had {cut:,} cut edges, where the rule allows {problem.max_cut_edges:,}"
+    return ""
 
 
 def _people_scale(population: Floats) -> float:

@@ -13,6 +13,13 @@ def generator(*key: int) -> Array:
     return np.random.SeedSequence(key[0], spawn_key=key[1:]).generate_state(1, np.uint64)
 
 
+def numpy_generator(rng: Array) -> np.random.Generator:
+    """A generator for Python's use, drawn from a kernel's, which it advances."""
+    drawn = np.random.default_rng(rng)
+    rng[:] = drawn.integers(2**64, dtype=np.uint64)
+    return drawn
+
+
 @inlined
 def bits(rng: Array) -> Any:
     """64 random bits, by SplitMix64 (Steele, Lea and Flood)."""

@@ -1,5 +1,7 @@
 """ReCom: merge two neighbouring districts and split them anew (DeFord, Duchin and Solomon)."""
 
+import numpy as np
+
 from engine.arrays import Array, Ints
 from engine.compiled import inlined, kernel, signed, subroutine
 from engine.errors import InputError
@@ -20,16 +22,32 @@ from engine.sampling.trees import (
 
 TREES_PER_PAIR = 100
 PAIRS_PER_STEP = 500
+STUCK = (
+    "ReCom is stuck: it found no way to redraw any pair of districts within the population "
+    "tolerance. Widen the tolerance, or use smaller units."
+)
 
 
 def advance(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Array, Array]:
+    return _advance(recipe, state, stops, new_forester(recipe.problem, recipe.minimum_trees), rng)
+
+
+def step_with_tree(recipe: Recipe, plan: Array, rng: Array) -> tuple[Array, Ints]:
+    """The plan after one step, and the edges of the spanning tree that the step cut."""
+    forester = new_forester(recipe.problem, recipe.minimum_trees)
+    _, plan = _advance(recipe, plan, np.arange(2), forester, rng)
+    patch, size = forester.patch, forester.patch.size[0]
+    nodes = np.delete(np.arange(size), patch.order[size - 1])
+    return plan, patch.unit[np.column_stack([nodes, patch.parent[nodes]])]
+
+
+def _advance(
+    recipe: Recipe, state: Array, stops: Ints, forester: Forester, rng: Array
+) -> tuple[Array, Array]:
     problem, plans = recipe.problem, blank_plans(recipe, stops)
-    ledger, forester = new_ledger(problem, state), new_forester(problem, recipe.minimum_trees)
+    ledger = new_ledger(problem, state)
     if not _run(problem, ledger, forester, recipe.settings.pairs == "uniform", stops, plans, rng):
-        raise InputError(
-            "ReCom is stuck: it found no way to redraw any pair of districts within the population "
-            "tolerance. Widen the tolerance, or use smaller units."
-        )
+        raise InputError(STUCK)
     return plans, ledger.plan
 
 

@@ -20,7 +20,6 @@ MOST_KEPT = 5_000_000
 MOST_SEGMENTS = 200_000  # per chain
 # In kept plans per chain: where checking begins, and the default budget.
 FIRST_CHECK, BUDGET = 250, 25_000
-BUDGET_SECONDS = 400  # per chain, by the sampler's own rough guess
 GROWTH = 1.3
 SEGMENT_CELLS, SEGMENT_PLANS = 2**24, 4000
 
@@ -32,8 +31,9 @@ def filled_in(settings: SamplerSettings, pace: Pace) -> SamplerSettings:
         thin = max(1, min(thin, length // FIRST_CHECK), length // (4 * BUDGET))
     burn_in = burn_in if settings.burn_in is None else settings.burn_in
     thin = settings.thin or thin
-    affordable = max(BUDGET_SECONDS / pace.seconds_per_step, 4 * FIRST_CHECK * pace.thin)
-    budget = max(burn_in + thin + int(min(BUDGET * thin, affordable)), settings.min_steps or 0)
+    affordable = max(pace.budget_seconds / pace.seconds_per_step, 4 * FIRST_CHECK * pace.thin)
+    budget = int(float(f"{burn_in + 2 * thin + min(BUDGET * thin, affordable):.2g}"))
+    budget = max(budget, burn_in + thin, settings.min_steps or 0)
     max_steps = settings.max_steps if settings.steps else settings.max_steps or budget
     length = settings.steps or max_steps or budget
     if length < burn_in + thin:
@@ -62,7 +62,7 @@ class Schedule:
         settings, units = recipe.settings, len(recipe.problem.population)
         thin = settings.thin or 1
         pace = SAMPLERS[settings.method].pace(recipe)
-        by_time = (0.15 + 1e-5 * units) / pace.seconds_per_step
+        by_time = (0.15 + 1e-5 * units) * pace.checkpoint_spacing / pace.seconds_per_step
         by_size = thin * min(SEGMENT_PLANS, SEGMENT_CELLS // units + 1)
         segment = max(1, int(min(by_time, by_size)))
         if (length := settings.steps or settings.max_steps or 0) > segment * MOST_SEGMENTS:

@@ -7,11 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Ints
-from engine.errors import InputError, listing, suggestion
+from engine.errors import InputError, listing
 from engine.inputs.model import COUNTIES, Inputs
 from engine.measures.regions import count_splits
-from engine.sampling.catalogue import SAMPLERS
-from engine.sampling.ledger import Problem
+from engine.sampling.catalogue import SAMPLERS, sampler_for
+from engine.sampling.ledger import UNLIMITED, Problem
+from engine.sampling.options import (
+    COMMON_SETTINGS,
+    checked_settings,
+    equipped,
+    find_group,
+    split_weight,
+)
 from engine.sampling.problem import new_problem, with_strengths
 from engine.sampling.schedule import filled_in
 from engine.sampling.scope import Scope, counterpart, find_plan, redrawn_scope
@@ -25,8 +32,6 @@ from engine.study.sampler import SamplerSettings
 TIGHTEST_DEFAULT, LOOSEST_DEFAULT = 0.01, 0.05
 # Nearer the edge of the tolerance than this, a region's districts have too little room to vary.
 FEASIBLE_SHARE_OF_TOLERANCE = 0.75
-COMMON_SETTINGS = ("method", "chains", "burn_in", "thin", "seed")
-LENGTH_SETTINGS = ("steps", "min_steps", "max_steps", "workers")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +59,7 @@ class Setup:
 
     @property
     def sampler(self) -> Sampler:
-        return SAMPLERS[self.study.sampler.method]
+        return sampler_for(self.study.sampler)
 
     def recipe(self, matched: dict[str, float]) -> Recipe:
         """The recipe, given the strengths that pilot runs chose for the regions to match."""
@@ -69,7 +74,10 @@ class Setup:
 
     def ensemble_key(self) -> str:
         """The same for any two studies whose chains visit the same plans, however far they run."""
-        settings = self.study.sampler.model_dump(include={*COMMON_SETTINGS, *self.sampler.options})
+        given, recipe = self.study.sampler, self.unweighted
+        # Options left alone stay out, so that adding an option keeps the key of every stored run.
+        settings = given.model_dump(include=set(COMMON_SETTINGS))
+        settings |= given.model_dump(include=set(self.sampler.options), exclude_defaults=True)
         settings["files"] = self.imported
         aims = [
             part
@@ -77,7 +85,9 @@ class Setup:
             if aim.keep != "ignore"
             for part in (aim.of_unit, aim.keep, aim.keep == "match" and aim.baseline_splits)
         ]
-        return fingerprint(self.scope.inside, *self.unweighted.problem, *aims, settings)
+        extras = (*(recipe.objective or ()), recipe.centres, recipe.county, recipe.on_border)
+        data = [part for part in extras if part is not None]
+        return fingerprint(self.scope.inside, *recipe.problem, *aims, *data, settings)
 
 
 def set_up(inputs: Inputs, folder: Path = Path()) -> Setup:
@@ -101,7 +111,10 @@ def set_up(inputs: Inputs, folder: Path = Path()) -> Setup:
             counties="match" if can_match and COUNTIES in inputs.regions else "ignore"
         )
     aims = _region_aims(inputs, scope, rules)
-    settings = _checked_settings(settings, aims)
+    settings = checked_settings(settings, [aim.name for aim in aims if aim.keep != "ignore"])
+    counted = [
+        aim for aim in aims if aim.max_splits is not None or split_weight(settings, aim.name)
+    ]
     problem = new_problem(
         scope.graph,
         inputs.population[scope.inside],
@@ -109,11 +122,14 @@ def set_up(inputs: Inputs, folder: Path = Path()) -> Setup:
         tolerance,
         ideal=ideal,
         max_cut_edges=_cut_edge_bound(scope, rules),
-        split_caps=[(aim.of_unit, aim.max_splits) for aim in aims if aim.max_splits is not None],
+        split_caps=[
+            (aim.of_unit, UNLIMITED if aim.max_splits is None else aim.max_splits)
+            for aim in counted
+        ],
         group_floors=[_group_floor(inputs, scope, scopes, rule) for rule in rules.group_districts],
     )
     _refuse_the_impossible(inputs, scope, problem, aims, ideal, tolerance)
-    recipe = Recipe(problem, settings)
+    recipe = equipped(Recipe(problem, settings), inputs, scope, [aim.name for aim in counted])
     settings = filled_in(settings, SAMPLERS[settings.method].pace(recipe))
     study = inputs.study.replace(rules=rules, sampler=settings)
     recipe = replace(recipe, settings=settings)
@@ -187,27 +203,6 @@ def _region_aims(inputs: Inputs, scope: Scope, rules: Rules) -> tuple[RegionAim,
     return tuple(aims)
 
 
-def _checked_settings(settings: SamplerSettings, aims: tuple[RegionAim, ...]) -> SamplerSettings:
-    """Refuse whatever the sampler would otherwise drop in silence."""
-    sampler = SAMPLERS[settings.method]
-    read = {*COMMON_SETTINGS, *LENGTH_SETTINGS, *sampler.options}
-    if unread := sorted(set(settings.model_dump(exclude_defaults=True)) - read):
-        raise InputError(
-            f"{sampler.title} has no use for the setting {listing(unread)}. Remove it, or choose "
-            "another method."
-        )
-    favoured = [aim.name for aim in aims if aim.keep != "ignore"]
-    if favoured and (not sampler.favours_regions or settings.tree == "uniform"):
-        who = 'tree = "uniform"' if sampler.favours_regions else sampler.title
-        raise InputError(
-            f"{who} cannot favour keeping {listing(favoured)} together. Use ReCom with minimum "
-            'trees, or set them to "ignore" and cap their splits instead.'
-        )
-    if "tree" in sampler.options and settings.tree is None:
-        return settings.replace(tree="minimum" if favoured else "uniform")
-    return settings
-
-
 def _cut_edge_bound(scope: Scope, rules: Rules) -> int | None:
     baseline = np.not_equal(*scope.assignment[scope.graph.edges.T]).sum()
     asked = [
@@ -221,13 +216,8 @@ def _cut_edge_bound(scope: Scope, rules: Rules) -> int | None:
 def _group_floor(
     inputs: Inputs, scope: Scope, scopes: dict[str, Scope], rule: GroupRule
 ) -> tuple[Ints, int]:
-    groups = {group.source.name: group for group in inputs.groups}
-    if rule.group not in groups:
-        raise InputError(
-            f'A rule names the group "{rule.group}", which the study lacks. '
-            + suggestion(rule.group, groups)
-        )
-    margin = groups[rule.group].count - rule.share * groups[rule.group].of
+    group = find_group(inputs, rule.group, "A rule")
+    margin = group.count - rule.share * group.of
     needed = rule.districts
     if needed is None:
         like = scopes[find_plan(inputs, rule.like_plan).name]

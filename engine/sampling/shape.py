@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Array, Ints
+from engine.arrays import Array, Floats, Ints, Mask
 from engine.sampling.ledger import PLAN, Problem
+from engine.sampling.objective import Objective
 from engine.study.sampler import SamplerSettings
 
 
@@ -16,6 +17,11 @@ class Recipe:
 
     problem: Problem
     settings: SamplerSettings
+    # Each of these is given only to a sampler that reads it.
+    objective: Objective | None = None
+    centres: Floats | None = None  # (units, 2)
+    county: Ints | None = None
+    on_border: Mask | None = None  # of the whole area being redrawn
 
     @property
     def minimum_trees(self) -> bool:
@@ -29,6 +35,8 @@ class Pace:
     thin: int
     burn_in: int
     seconds_per_step: float  # a rough guess, which sizes the checkpoints and the budget
+    budget_seconds: float = 400  # per chain, by that guess
+    checkpoint_spacing: float = 1  # above 1 where a state is far larger than a plan
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,7 @@ class Sampler:
     pace: Callable[[Recipe], Pace]
     options: tuple[str, ...] = ()  # the settings that it reads beyond the common ones
     favours_regions: bool = False  # whether it honours a strength on counties and other regions
+    needs_weights: bool = False  # whether it is pointless without the score J
     caveat: str = ""  # said with every result
 
 

@@ -1,16 +1,18 @@
 """Random valid plans from nothing: cut districts one by one from spanning trees."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from engine.arrays import Array, Ints
 from engine.compiled import inlined, kernel, signed, subroutine
 from engine.errors import InputError, listing
-from engine.geography.graph import Graph
 from engine.sampling.ledger import Ledger, Problem, breach, in_tolerance, move, new_ledger
+from engine.sampling.parts import Parts, separate_parts
 from engine.sampling.patch import merge
-from engine.sampling.problem import with_tolerance
+from engine.sampling.problem import describe_breach, with_tolerance
 from engine.sampling.random import below, generator
 from engine.sampling.recom import recombine
 from engine.sampling.shape import Recipe, blank_plans
@@ -44,41 +46,42 @@ class RulesNotMetError(InputError):
 
 def start(recipe: Recipe, rng: Array) -> Array:
     """A random plan that obeys every rule."""
-    problem = recipe.problem
-    forester = new_forester(problem, recipe.minimum_trees)
-    steps = min(2000 * problem.districts, 10**7 * problem.districts // len(problem.population))
-    for _ in range(MENDING_ATTEMPTS):
-        ledger = balanced_plan(problem, forester, rng)
-        if _mend(problem, ledger, forester, steps, rng):
-            return ledger.plan
-    raise RulesNotMetError(
-        f"No plan was found that obeys every rule. The closest {_describe_breach(problem, ledger)}."
-        " Loosen that rule or turn it off."
-    )
+    return advance(recipe, np.empty(0), np.arange(2), rng)[1]
 
 
 def advance(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Array, Array]:
     """Every draw is independent of the last, so only the kept ones are made."""
-    plans = blank_plans(recipe, stops)
+    problem, plans = recipe.problem, blank_plans(recipe, stops)
+    parts, forester = separate_parts(problem), new_forester(problem, recipe.minimum_trees)
     for plan in plans:
-        plan[:] = start(recipe, rng)
+        plan[:] = mended(
+            problem, lambda: balanced_plan(problem, parts, forester, rng), forester, rng
+        )
     return plans, plans[-1]
 
 
-def balanced_plan(problem: Problem, forester: Forester, rng: Array, patience: float = 1) -> Ledger:
+def mended(problem: Problem, draw: Callable[[], Ledger], forester: Forester, rng: Array) -> Array:
+    """Draw a balanced plan, and bring it within the other rules."""
+    steps = min(2000 * problem.districts, 10**7 * problem.districts // len(problem.population))
+    for _ in range(MENDING_ATTEMPTS):
+        ledger = draw()
+        if not describe_breach(problem, ledger) or _mend(problem, ledger, forester, steps, rng):
+            return ledger.plan
+    raise RulesNotMetError(
+        f"No plan was found that obeys every rule. The closest {describe_breach(problem, ledger)}."
+        " Loosen that rule or turn it off."
+    )
+
+
+def balanced_plan(
+    problem: Problem, parts: Parts, forester: Forester, rng: Array, patience: float = 1
+) -> Ledger:
     """A random plan of connected districts in tolerance. It may break the other rules."""
-    units = len(problem.population)
-    part = Graph(units, problem.edges, np.empty(0)).components()
-    counts = _apportion(np.bincount(part, problem.population), problem.districts)
-    lowest = np.cumsum(counts) - counts
-    if counts.min() > 0:
-        ledger = new_ledger(problem, lowest[part])
-        size = units * problem.districts
+    if parts.counts.min() > 0:
+        ledger = new_ledger(problem, parts.undivided)
+        size = len(problem.population) * problem.districts
         effort = int(patience * (20 * size + min(5000 * size, 6 * 10**7)))
-        if all(
-            _split(problem, ledger, forester, np.arange(first, first + count), effort, rng)
-            for first, count in zip(lowest, counts, strict=True)
-        ):
+        if all(_split(problem, ledger, forester, own, effort, rng) for own in parts.labels()):
             return ledger
     raise NoBalancedPlanError(
         f"No balanced plan of {problem.districts} connected districts was found. Widen the "
@@ -96,27 +99,19 @@ def explain_imbalance(
     message = (
         f"No balanced plan of {districts} connected districts was found within "
         f"{100 * tolerance:.3g}% of the ideal. The units are too coarse, or too thinly connected: "
-        f"the ideal is about {people.sum() / districts:,.0f} people, and the largest units are {named}."
+        f"the ideal is about {people.sum() / districts:,.0f} people, and the largest units are "
+        f"{named}."
     )
     for wider in (t for t in OFFERED_TOLERANCES if t > tolerance):
         with suppress(NoBalancedPlanError):
             for attempt in range(3):
-                balanced_plan(
-                    with_tolerance(recipe.problem, wider), forester, generator(attempt), 0.2
-                )
+                problem = with_tolerance(recipe.problem, wider)
+                balanced_plan(problem, separate_parts(problem), forester, generator(attempt), 0.2)
             advice = f"A tolerance of {100 * wider:g}% works. Use that, or smaller units."
             return NoBalancedPlanError(f"{message} {advice}", wider)
     return NoBalancedPlanError(
         f"{message} Use smaller units, link more of them, or widen the tolerance."
     )
-
-
-def _apportion(people: Array, districts: int) -> Ints:
-    """Share the districts among parts that do not touch, by largest remainder."""
-    quota = people / people.sum() * districts
-    counts: Ints = np.floor(quota).astype(np.int64)
-    counts[np.argsort(counts - quota, kind="stable")[: districts - counts.sum()]] += 1
-    return counts
 
 
 @kernel
@@ -190,9 +185,10 @@ def _dissolve_a_neighbour(
 @kernel
 def _mend(problem: Problem, ledger: Ledger, forester: Forester, steps: int, rng: Array) -> bool:
     """Take only ReCom steps that lead no farther from the rules, until they all hold."""
+    uniform_pairs: Any = np.bool_(False)  # a literal would compile ReCom a second time
     distance = breach(problem, ledger)
     while distance > 0 and steps > 0:
-        a, b, moved = recombine(problem, ledger, forester, np.bool_(False), rng)
+        a, b, moved = recombine(problem, ledger, forester, uniform_pairs, rng)
         if moved < 0:
             break
         if breach(problem, ledger) > distance:
@@ -200,14 +196,3 @@ def _mend(problem: Problem, ledger: Ledger, forester: Forester, steps: int, rng:
         distance = breach(problem, ledger)
         steps -= 1
     return distance == 0
-
-
-def _describe_breach(problem: Problem, ledger: Ledger) -> str:
-    over = (ledger.margins > 0).sum(axis=1)
-    for found, needed in zip(over, problem.min_districts, strict=True):
-        if found < needed:
-            return f"had {found} districts over the group's share, where the rule asks for {needed}"
-    for found, most in zip(ledger.splits, problem.max_splits, strict=True):
-        if found > most:
-            return f"split {found} counties or other regions, where the rule allows {most}"
-    return f"had {ledger.cut_edges[0]:,} cut edges, where the rule allows {problem.max_cut_edges:,}"

@@ -47,7 +47,7 @@ def window(problem: Problem, people: int, districts: int) -> tuple[int, int]:
 
 @subroutine
 def find_cuts(forester: Forester, low: int, high: int, trees: int, rng: Array) -> int:
-    """Draw up to so many trees, until one has edges with a side in the window. Count those edges."""
+    """Draw up to so many trees, until one has edges with a side in the window. Count them."""
     patch = forester.patch
     for _ in range(trees if low <= high else 0):
         if forester.minimum:
@@ -61,7 +61,7 @@ def find_cuts(forester: Forester, low: int, high: int, trees: int, rng: Array) -
 
 
 @inlined
-def _fits(people: int, low: int, high: int) -> bool:
+def fits(people: int, low: int, high: int) -> bool:
     return bool(word(people - low) <= word(high - low))
 
 
@@ -75,7 +75,7 @@ def _count_cuts(patch: Patch, low: int, high: int) -> int:
         node = patch.order[position]
         people = patch.beneath[node]
         patch.beneath[patch.parent[node]] += people
-        cuts += _fits(people, low, high) | _fits(total - people, low, high)
+        cuts += fits(people, low, high) | fits(total - people, low, high)
     return cuts
 
 
@@ -101,7 +101,7 @@ def choose_cut(problem: Problem, patch: Patch, low: int, high: int, rng: Array) 
     for position in range(size - 1):
         node = patch.order[position]
         people = patch.beneath[node]
-        if _fits(people, low, high) | _fits(total - people, low, high):
+        if fits(people, low, high) | fits(total - people, low, high):
             strength = _surcharge(problem, patch, node)
             if strength > strongest:
                 strongest, tied = strength, 0
@@ -110,7 +110,7 @@ def choose_cut(problem: Problem, patch: Patch, low: int, high: int, rng: Array) 
                 if below(rng, tied) == 0:
                     chosen = position
     cut = patch.order[chosen]
-    patch.side[root] = not _fits(patch.beneath[cut], low, high)
+    patch.side[root] = not fits(patch.beneath[cut], low, high)
     for height in range(size - 1):
         node = patch.order[word(size - 2 - height)]
         patch.side[node] = patch.side[patch.parent[node]] ^ (node == cut)
