@@ -18,8 +18,8 @@ from engine.runs.queue import Queue, Ticket, worker_lock
 from engine.runs.turns import Turns
 from engine.storage import write_text
 
-# Each module has `perform(home, ticket, allowance)`, and `abandon(folder, message)` to record a failure.
-JOBS = {"run": "engine.runs.jobs"}
+# Each module has `perform(home, ticket, allowance)` and, for a failure, `abandon(folder, message)`.
+JOBS = {"run": "engine.runs.jobs", "local-test": "engine.runs.local_test"}
 POLL_SECONDS = 0.05
 MOST_ATTEMPTS = 8
 SAFE_AFTER_SECONDS = 5
