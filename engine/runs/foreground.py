@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 
 from engine.analysis import wording
+from engine.analysis.local_test import prepare
 from engine.analysis.results import Results, entries_for, scorer_for
 from engine.analysis.sensitivity import sensitivity_table
 from engine.errors import InputError, listing
@@ -22,6 +23,7 @@ from engine.runs.bundle import replay_differences, unpack_bundle
 from engine.runs.cluster import crew_for
 from engine.runs.crew import Crew, core_count
 from engine.runs.folder import Progress, RunFolder
+from engine.runs.local_test import run_here
 from engine.runs.runner import execute
 from engine.runs.sensitivity import variant_rows, variant_runs
 from engine.sampling.setup import Setup, set_up
@@ -40,6 +42,7 @@ def run_study(
         inputs, source, cache = stack.enter_context(open_study_file(file, run))
         setup = _continuing(run, inputs, source)
         entries_for(setup, scorer_for(setup))  # refuse a plan that does not fit before any writing
+        trials = [prepare(setup, test) for test in setup.study.local_tests]
         stack.enter_context(_sole_use(run))
         run.prepare(setup, source, copy_inputs=True)
         if cache != out / "cache":
@@ -48,7 +51,7 @@ def run_study(
         crew = stack.enter_context(crew_for(scheduler, lambda: cores))
         results = execute(run, setup, crew, watch)
         results.unfiltered.filtered(setup.study.filters)  # the run is saved; now say if they fail
-        lines = _findings(results)
+        lines = _findings(results) + run_here(run, results, trials)
         if sensitivity:
             lines += _sensitivity(run, results, source, crew, watch)
         differences = replay_differences(source, run)
