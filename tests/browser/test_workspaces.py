@@ -166,6 +166,7 @@ def test_each_tab_keeps_its_study_through_refreshes_and_a_restart(browser, tmp_p
             press(card(tab, name), "Open")
             go_to(tab, "Plans")
         first.reload()
+        settle(first)
         expect(open_name(first)).to_have_text("One")
         server.stop()
         server.start()
