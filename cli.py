@@ -31,7 +31,7 @@ class Commands(click.Group):
             where = f' with "{error.filename}"' if error.filename else ""
             message = f"Something failed{where}: {error.strerror}. Fix that, and run this again."
         say(message, err=True)
-        ctx.exit(2)
+        raise SystemExit(2)
 
 
 def say(text: str, err: bool = False) -> None:

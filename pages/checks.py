@@ -28,7 +28,8 @@ def like_for_like(shown: Shown, plan: str) -> None:
         show_table(tables.likeness_table(results, plan), "like for like", most_rows=16)
     if both := results.verdict(plan).both_ways:
         st.markdown(
-            f"The plan splits units. With them shared out, {both[0]}; with them kept whole, {both[1]}."
+            f"The plan splits units. With them shared out, {both[0]}; with them kept whole, "
+            f"{both[1]}."
         )
     left, right = st.columns(2, gap="large")
     with left:

@@ -59,7 +59,8 @@ if results.entries[plan].families:
         st.markdown("Nothing: on every measure, more than 5% of neutral plans are as far out.")
     else:
         st.caption(
-            "The most extreme first. Neutral plans often have a few such rows too; the verdict allows for that."
+            "The most extreme first. Neutral plans often have a few such rows too; the verdict "
+            "allows for that."
         )
         show_table(outliers, "outliers", most_rows=5)
 

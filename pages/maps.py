@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.analysis import wording
 from engine.analysis.places import UnitView
-from engine.figures import maps, result_maps
+from engine.figures import result_maps
 from engine.figures.distributions import histogram
 from engine.measures.families import Family
 from engine.runs.exports import plan_file
@@ -20,7 +20,8 @@ GALLERY = 6
 
 def by_percentile() -> None:
     st.caption(
-        "Each district is compared with the neutral districts that hold the same rank in their plans."
+        "Each district is compared with the neutral districts that hold the same rank in their "
+        "plans."
     )
     show_map(
         geography, result_maps.percentile_layers(results, plan, require_family()), key="percentile"
@@ -49,7 +50,8 @@ def by_precinct() -> None:
         if not typed.strip():
             st.caption(
                 "A voter is affected by the district that they are put in. This map compares each "
-                "unit's district under the plan with the districts that it falls in across neutral plans."
+                "unit's district under the plan with the districts that it falls in across neutral "
+                "plans."
             )
             return
         with problems():
@@ -66,7 +68,8 @@ def show_unit(view: UnitView, unit: int) -> None:
     st.markdown(
         plain(
             f"Unit {geography.ids[unit]} is in district {view.district(unit)}, where the "
-            f"{view.family.share_name} is {number(standing.value)}: {wording.how_far(results, standing)}. "
+            f"{view.family.share_name} is {number(standing.value)}: "
+            f"{wording.how_far(results, standing)}. "
             f"In a typical neutral plan its district has {number(standing.median)}."
         )
     )
@@ -78,12 +81,11 @@ def show_unit(view: UnitView, unit: int) -> None:
 
 def district_lines() -> None:
     st.caption(
-        "Dark borders are where neutral plans often put a line. Compare the plan's own lines with them."
+        "Dark borders are where neutral plans often put a line. Compare the plan's own lines with "
+        "them."
     )
     own = result_maps.plan_layers(entry, filled=False) if st.toggle("Show the plan's lines") else []
-    show_map(
-        geography, maps.units(geography)[1:], result_maps.line_layers(results), own, key="lines"
-    )
+    show_map(geography, result_maps.line_layers(results), own, key="lines")
 
 
 def gallery() -> None:

@@ -20,9 +20,10 @@ from pages.widgets.text import bullets, do_first, header, problems
 
 def describe(setup: Setup) -> None:
     sampler, geography, scope = setup.study.sampler, setup.inputs.geography, setup.scope
-    length = f"{sampler.chains} chains run until the results settle, or for {sampler.max_steps or 0:,} steps each."
-    if sampler.steps:
-        length = f"{sampler.chains} chains run for {sampler.steps:,} steps each."
+    length = f"for {sampler.steps or sampler.max_steps:,} steps each"
+    if not sampler.steps:
+        length = f"until the results settle, or at most {length}"
+    method = f"{sampler.chains} chains of {setup.sampler.title} run {length}."
     with st.container(border=True):
         if geography.centres is not None:
             layers = maps.districts(geography, scope.widen(scope.assignment), scope.labels)
@@ -32,7 +33,7 @@ def describe(setup: Setup) -> None:
                 )
         sentences = [
             *rule_sentences(setup),
-            *([] if setup.imported else [f"{setup.sampler.title}: {length}"]),
+            *([] if setup.imported else [method]),
         ]
         st.markdown(bullets(sentences))
 

@@ -15,3 +15,20 @@ def data():
     if not folder:
         pytest.skip("needs real data: set DISTRICTLENS_TEST_DATA to its folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    from tests.toy_state import Toy
+
+    return Toy(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture(scope="session")
+def real_setup(data, tmp_path_factory):
+    """Turns a study of the real data into its set-up."""
+    from engine.inputs.load import load_inputs
+    from engine.sampling.setup import set_up
+
+    cache = tmp_path_factory.mktemp("real")
+    return lambda study: set_up(load_inputs(study, data, cache), data)

@@ -5,6 +5,7 @@ from engine.inputs.model import Inputs
 from engine.measures.catalogue import percent
 from engine.sampling.catalogue import SAMPLERS
 from engine.sampling.ledger import UNLIMITED
+from engine.sampling.options import option_sentences, steers
 from engine.sampling.setup import RegionAim, Setup
 from engine.study.model import Study
 
@@ -15,7 +16,8 @@ def rule_sentences(setup: Setup, matched: dict[str, float] | None = None) -> lis
     said = [f"Each neutral plan divides {units} into {districts} connected districts."]
     if setup.imported:
         return [
-            f"The neutral plans of {districts} districts were drawn elsewhere, by rules unknown here."
+            f"The neutral plans of {districts} districts were drawn elsewhere, by rules unknown "
+            "here."
         ]
     whose = ""
     if districts < len(scope.plan.labels):
@@ -32,16 +34,24 @@ def rule_sentences(setup: Setup, matched: dict[str, float] | None = None) -> lis
         f"Every district is within {percent(setup.tolerance)}% of the ideal population, "
         f"{setup.ideal:,.0f}{whose}."
     )
-    said += [_keeping(aim, scope.plan.name, (matched or {}).get(aim.name)) for aim in setup.aims]
+    said += [
+        _keeping(aim, scope.plan.name, (matched or {}).get(aim.name))
+        for aim in setup.aims
+        if aim.keep != "ignore"
+        or aim.max_splits is not None
+        or not steers(setup.study.sampler, aim.name)
+    ]
     if problem.max_cut_edges < UNLIMITED:
         said.append(
-            f"At most {problem.max_cut_edges:,} borders between units are district lines (cut edges)."
+            f"At most {problem.max_cut_edges:,} borders between units are district lines (cut "
+            "edges)."
         )
     for rule, fewest in zip(rules.group_districts, problem.min_districts, strict=True):
         said.append(
-            f"At least {counted(fewest, 'district')} must be over {percent(rule.share)}% {rule.group}."
+            f"At least {counted(fewest, 'district')} must be over {percent(rule.share)}% "
+            f"{rule.group}."
         )
-    return said
+    return said + option_sentences(setup.study.sampler)
 
 
 def _keeping(aim: RegionAim, baseline: str, matched: float | None) -> str:
@@ -65,13 +75,15 @@ def _keeping(aim: RegionAim, baseline: str, matched: float | None) -> str:
 def column_sentences(inputs: Inputs) -> list[str]:
     """Which columns stand behind each figure."""
     said = [
-        f"Population is the column {inputs.study.units.population}: {inputs.population.sum():,.0f} people."
+        f"Population is the column {inputs.study.units.population}: {inputs.population.sum():,.0f} "
+        "people."
     ]
     for group in inputs.groups:
-        meaning = f" {group.definition.rstrip('.')}." if group.definition else ""
+        meaning = f": {group.definition.rstrip('.')}" if group.definition else ""
         said.append(
-            f"{group.source.name} is the column {group.source.count} ({group.count.sum():,.0f}) out "
-            f"of {group.source.of} ({group.of.sum():,.0f}).{meaning}"
+            f"{group.source.name} is the column {group.source.count} ({group.count.sum():,.0f}) "
+            "out "
+            f"of {group.source.of} ({group.of.sum():,.0f}){meaning}."
         )
     for race in inputs.elections:
         (first, one), (second, other) = race.source.votes.items()

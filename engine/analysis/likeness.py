@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.analysis.results import Results
 from engine.analysis.standing import Standing
+from engine.sampling.options import steers
 
 # How far from the ensemble a plan may be before the verdict says so.
 SPLITS_APART, SPLITS_APART_SHARE = 4, 0.15
@@ -71,7 +72,13 @@ def _difference(results: Results, standing: Standing) -> str:
 def not_modelled(results: Results) -> list[str]:
     """What a real map-maker may weigh, and these neutral plans did not."""
     rules, setup = results.setup.study.rules, results.setup
-    kept = {aim.name for aim in setup.aims if aim.keep != "ignore" or aim.max_splits is not None}
+    kept = {
+        aim.name
+        for aim in setup.aims
+        if aim.keep != "ignore"
+        or aim.max_splits is not None
+        or steers(setup.study.sampler, aim.name)
+    }
     gaps = {
         "The Voting Rights Act" + (
             ", beyond a count of districts over a share" if rules.group_districts else ""

@@ -16,7 +16,7 @@ from engine.measures.families import Family
 
 @dataclass(frozen=True, eq=False)
 class UnitView:
-    """The share in each unit's district, under a plan and across the ensemble. NaN if not redrawn."""
+    """The share in each unit's district, under a plan and in the ensemble. NaN if not redrawn."""
 
     ensemble: Ensemble
     entry: Entry
@@ -85,7 +85,7 @@ class UnitView:
 
 
 def line_frequency(ensemble: Ensemble) -> Floats:
-    """For each edge of the whole graph, the share of neutral plans with a district line along it."""
+    """For each edge of the whole graph, the share of neutral plans with a line along it."""
     scope, edges = ensemble.scorer.scope, ensemble.scorer.inputs.geography.graph.edges
     redrawn = scope.inside[edges].all(axis=1)
     u, v = (np.cumsum(scope.inside) - 1)[edges[redrawn]].T.copy()

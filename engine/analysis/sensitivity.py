@@ -75,10 +75,12 @@ def sensitivity_table(results: Results, plan: str, rows: list[VariantRow]) -> li
 
 def _cell(call: Call | None, main: Call | None, is_main: bool) -> str:
     if call is None or call[1] is None:
-        return call[0] if call else ""
-    text = f"{call[0]} (p {p_text(call[1])})"
+        return f"No verdict: {call[0]}" if call else ""
+    p = f"(p {p_text(call[1])})"
     if is_main or main is None or main[1] is None:
-        return text
+        return f"{call[0].capitalize()} {p}"
+    if call[0] == main[0]:
+        return f"Holds {p}"
     if "borderline" in (call[0], main[0]):
-        return f"{'Holds' if call[0] == main[0] else 'Unclear'}: {text}"
-    return f"{'Holds' if (call[1] < OUTLIER) == (main[1] < OUTLIER) else 'Changes'}: {text}"
+        return f"Unclear: {call[0]} {p}"
+    return f"{'Holds' if (call[1] < OUTLIER) == (main[1] < OUTLIER) else 'Changes'}: {call[0]} {p}"

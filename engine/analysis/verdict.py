@@ -1,5 +1,6 @@
 """The calibrated verdict: one p-value for each family, and one for all of them together."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -44,6 +45,12 @@ def p_text(p: float) -> str:
     """Two digits, or three where two would round across a threshold."""
     digits = 3 if float(f"{p:.2g}") in (OUTLIER, EXTREME) else 2
     return str(np.format_float_positional(p, digits, fractional=False, trim="-"))
+
+
+def _rounded_up(p: float) -> float:
+    """To two digits, so that "p ≤" stays true as printed."""
+    scale = 10 ** (1 - math.floor(math.log10(p)))
+    return float(math.ceil(p * scale) / scale)
 
 
 @dataclass(frozen=True)
@@ -96,6 +103,7 @@ def calibrate(
     for (first, last), column in zip(spans, table.T, strict=True):
         keys = [measure.key for measure in measures[first:last]]
         floor = 1 / (ensemble.stability.effective_size(keys) + 1)
+        floor = _rounded_up(floor)
         p, low, high = np.maximum([column[0], *np.quantile(column, [0.025, 0.975])], floor).tolist()
         results.append(PValue(p, min(low, p), max(high, p), bool(column[0] <= floor)))
     return results[-1], dict(zip(names, results, strict=False))

@@ -21,9 +21,15 @@ RACE_BLIND = (
     "The neutral plans are drawn blind to race. A district drawn to comply with the Voting Rights "
     "Act can stand out against them, so an outlier here is not in itself a finding of wrongdoing."
 )
-GROUP_RULE = (
-    "Apart from the rule on the number of districts over a share, the neutral plans are drawn blind "
-    "to race. A district drawn to comply with the Voting Rights Act can stand out against them."
+RACE_UNKNOWN = (
+    "If the neutral plans were drawn blind to race, a district drawn to comply with the Voting "
+    "Rights Act can stand out against them."
+)
+RACE_AWARE = (
+    "These neutral plans are not blind to race: the study's rules steer them towards districts "
+    "over "
+    "a share of a group. That is no model of the Voting Rights Act, and a district drawn to comply "
+    "with it can still stand out."
 )
 
 
@@ -39,7 +45,7 @@ def share_text(share: float) -> str:
     return "over 99.9%" if 0.999 < share < 1 else f"{share:.1%}".replace(".0%", "%")
 
 
-def value_text(results: Results, measure: Measure, value: float) -> str:
+def value_text(results: Results, measure: Measure, value: float, brief: bool = False) -> str:
     """A signed measure says whom it favours."""
     family = results.families.get(measure.family)
     if np.isnan(value):
@@ -49,16 +55,20 @@ def value_text(results: Results, measure: Measure, value: float) -> str:
     size = measure.number(abs(value))
     if size == measure.number(0):
         return "favours neither party"
-    return f"favours {supporters(family.parties[bool(value < 0)])} by {size}"
+    side = f"{supporters(family.parties[bool(value < 0)])} by {size}"
+    return side if brief else f"favours {side}"
 
 
-def how_far(results: Results, standing: Standing) -> str:
+def how_far(results: Results, standing: Standing, brief: bool = False) -> str:
+    """`brief` leaves the direction and the ties to be said elsewhere."""
     if not standing.defined:
         return "not ranked"
     side, beyond = ("higher", standing.below) if standing.is_high else ("lower", standing.above)
     family = results.families.get(standing.measure.family)
     if isinstance(family, Race) and standing.measure.directional:
         side = f"better for {supporters(family.parties[not standing.is_high])}"
+    if brief:
+        return f"Beyond all {standing.plans:,}" if beyond == 1 else f"Beyond {share_text(beyond)}"
     if beyond == 1:
         return f"{side} than all {standing.plans:,} plans"
     if beyond == 0:
@@ -116,7 +126,13 @@ def outliers(results: Results, plan: str, most_tail: float = NOTABLE) -> list[Ou
             words = ("fewer", "more") if measure.form == "count" else ("lower", "higher")
             meaning = f"{words[standing.is_high]} than usual"
         found.append(Outlier(standing, district, meaning))
-    return sorted(found, key=lambda each: (each.standing.tail, -each.standing.distance))
+    return sorted(found, key=_extreme_first)
+
+
+def _extreme_first(outlier: Outlier) -> tuple[float, bool, float]:
+    """Among equals, the indices come last: they say how far out a plan is, but not how."""
+    standing = outlier.standing
+    return standing.tail, standing.measure.upper_only, -standing.distance
 
 
 def headline(results: Results, plan: str) -> str:
@@ -124,16 +140,36 @@ def headline(results: Results, plan: str) -> str:
     if verdict.overall is None:
         return _withheld(results, plan)
     overall = verdict.overall
-    unusual = [family for family, p in verdict.families.items() if p.outlier]
-    where = f" in {listing(unusual)}" if unusual and overall.call != "not an outlier" else ""
     opening = {
-        "extreme outlier": f"is an extreme outlier{where}",
-        "outlier": f"is an outlier{where}",
-        "borderline": f"is a borderline case{where}",
+        "extreme outlier": f"is an extreme outlier{_favouring(results, plan)}",
+        "outlier": f"is an outlier{_favouring(results, plan)}",
+        "borderline": "is a borderline case",
         "not an outlier": "is not an outlier",
     }[overall.call]
     unlike = ", though the comparison is not like for like" if differences(results, plan) else ""
     return f"{name} {opening}: {_odds(overall)} ({overall}){unlike}."
+
+
+def favoured(results: Results, plan: str, race: Race) -> str | None:
+    tilt = lean(results, plan, race)
+    return supporters(race.parties[tilt < 0]) if abs(tilt) > CLEAR_LEAN else None
+
+
+def _favouring(results: Results, plan: str) -> str:
+    """Whom the plan favours, where every election that it stands out in agrees."""
+    unusual = [
+        results.families[name] for name, p in results.verdict(plan).families.items() if p.outlier
+    ]
+    sides = {favoured(results, plan, race) for race in unusual if isinstance(race, Race)}
+    groups = [family.name for family in unusual if not isinstance(family, Race)]
+    if len(sides) != 1 or None in sides:
+        return f" in {listing(family.name for family in unusual)}" if 0 < len(unusual) < 3 else ""
+    side = sides.pop()
+    return (
+        f" that favours {side} and stands out in {listing(groups)}"
+        if groups
+        else f" that favours {side}"
+    )
 
 
 def _odds(p: PValue) -> str:
@@ -189,8 +225,8 @@ def family_finding(results: Results, plan: str, name: str) -> str:
         ]
     p = results.verdict(plan).families.get(name)
     if p and p.call != "not an outlier":
-        if isinstance(family, Race) and abs(tilt := lean(results, plan, family)) > CLEAR_LEAN:
-            sentences.insert(0, f"It favours {supporters(family.parties[tilt < 0])}.")
+        if isinstance(family, Race) and (side := favoured(results, plan, family)):
+            sentences.insert(0, f"It favours {side}.")
         sentences += _packing_and_cracking(results, plan, name)
     return " ".join(sentences)
 
@@ -227,7 +263,7 @@ def evidence(results: Results, plan: str) -> str:
     if worth is not None:
         text += f", worth at least {int(worth):,} independent ones"
     if overall and overall.low < overall.high:
-        text += f". Another run would likely give p from {p_text(overall.low)} to {p_text(overall.high)}"
+        text += f". The 95% interval for p is {p_text(overall.low)} to {p_text(overall.high)}"
     return text + "."
 
 
@@ -240,8 +276,11 @@ def cautions(results: Results, plan: str) -> list[str]:
     said += [note.text for note in setup.inputs.notes if note.kind == "uncontested"]
     if missing := [name for name in results.families if name not in entry.families]:
         said.append(f"This plan's totals lack {listing(missing)}, so it is not judged on that.")
-    if any(isinstance(results.families[name], Community) for name in entry.families):
-        said.append(GROUP_RULE if setup.study.rules.group_districts else RACE_BLIND)
+    weights = setup.study.sampler.weights
+    if setup.study.rules.group_districts or (weights and weights.group):
+        said.append(RACE_AWARE)
+    elif any(isinstance(results.families[name], Community) for name in entry.families):
+        said.append(RACE_BLIND if not setup.imported else RACE_UNKNOWN)
     return said
 
 

@@ -23,7 +23,7 @@ def rank_chart(
     entries: Sequence[tuple[int, Entry]] = (),
     title: str = "",
 ) -> Any:
-    """`ensembles` gives percentiles by rank under a name. Entries come with their place in the study."""
+    """`ensembles` names percentiles by rank. Entries come with their place in the study."""
     figure, ranks = go.Figure(), np.arange(1, family.districts + 1)
     width = 0.7 / len(ensembles)
     for position, (name, boxes) in enumerate(ensembles.items()):
@@ -32,7 +32,8 @@ def rank_chart(
         figure.add_box(
             x=ranks + (position - (len(ensembles) - 1) / 2) * width,
             lowerfence=low, q1=q1, median=median, q3=q3, upperfence=high,
-            name=text(name), width=0.85 * width, fillcolor=palette.blend(("#ffffff", colour), np.array([0.45]))[0],
+            name=text(name), width=0.85 * width,
+            fillcolor=palette.blend(("#ffffff", colour), np.array([0.45]))[0],
             line={"color": palette.MUTED if len(ensembles) == 1 else colour, "width": 1},
             hoverinfo="y",
         )  # fmt: skip

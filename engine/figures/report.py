@@ -1,6 +1,7 @@
 """The report: one HTML file that needs nothing else, for a reader new to all of this."""
 
 import platform
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
@@ -10,6 +11,7 @@ from typing import Any
 import jinja2
 import numpy as np
 import pandas as pd
+import tomli_w
 from plotly.offline import get_plotlyjs
 
 from engine.analysis import account, wording
@@ -22,7 +24,8 @@ from engine.figures.map_svg import svg_map
 from engine.figures.ranks import rank_chart
 from engine.figures.swing import seats_votes_chart
 from engine.measures.families import Family, Race
-from engine.study.file import map_paths, study_text
+from engine.study.file import map_paths
+from engine.study.model import Study
 from engine.version import VERSION
 
 ASSETS = Path(__file__).parents[2] / "assets"
@@ -80,7 +83,7 @@ def report_html(
         not_modelled=not_modelled(results),
         hashes=hashes,
         seed=setup.study.sampler.seed,
-        study=study_text(map_paths(setup.study, lambda path: Path(path).name)),
+        study=_settings(setup.study),
         versions={"District Lens": VERSION, "Python": platform.python_version()}
         | {name: metadata.version(name) for name in LIBRARIES},
         plotly=get_plotlyjs(),
@@ -105,6 +108,13 @@ def _family(results: Results, family: Family, drawn: bool) -> dict[str, Any]:
         "map": svg_map(geography, layers, width=WIDTH) if layers else None,
         "measures": tables.measure_table(results, plan, name),
     }
+
+
+def _settings(study: Study) -> str:
+    """The study file, less the settings left alone, with each list on one line."""
+    named = map_paths(study, lambda path: Path(path).name)
+    text = tomli_w.dumps(named.model_dump(mode="json", exclude_defaults=True))
+    return re.sub(r",\n]", "]", re.sub(r"\n    ", " ", text))
 
 
 def _chart(figure: Any, height: int) -> dict[str, Any]:

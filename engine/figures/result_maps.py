@@ -99,7 +99,9 @@ def unit_view_layers(view: UnitView) -> list[Layer]:
 def line_layers(results: Results) -> list[Layer]:
     geography = results.setup.inputs.geography
     title = "Share of neutral plans with a district line here"
-    return maps.borders(geography, line_frequency(results.ensemble), title, palette.ACCENT)
+    outline = maps.districts(geography, results.setup.scope.inside - 1, [""], filled=False)
+    lines = maps.borders(geography, line_frequency(results.ensemble), title, palette.ACCENT)
+    return [*outline, *lines]
 
 
 def neutral_plan_svg(

@@ -25,7 +25,7 @@ def styled(figure: Any, title: str, x: str = "", y: str = "", height: int = 420)
         template=go.layout.Template(),
         title={"text": text(title), "x": 0, "xref": "container", "y": 1, "yanchor": "top",
                "pad": {"t": 12, "l": 4}, "font": {"size": 16, "weight": 600}},
-        font={"family": '"Source Sans", "Source Sans 3", Arial, sans-serif', "size": 13, "color": palette.INK},
+        font={"family": '"Source Sans", Arial, sans-serif', "size": 13, "color": palette.INK},
         height=height,
         margin={"l": 10, "r": 16, "t": 76, "b": 10},
         paper_bgcolor="white",

@@ -19,19 +19,21 @@ def _usual(standing: Standing) -> str:
 
 
 def outlier_table(results: Results, plan: str) -> Any:
-    rows = [
-        (
-            each.standing.measure.full_title,
-            each.district,
-            each.meaning[0].upper() + each.meaning[1:],
-            wording.value_text(results, each.standing.measure, each.standing.value),
-            wording.value_text(results, each.standing.measure, each.standing.median),
-            wording.how_far(results, each.standing),
+    rows = []
+    for each in wording.outliers(results, plan):
+        standing, measure = each.standing, each.standing.measure
+        what = f"{measure.family}: district {each.district} (rank {measure.rank})"
+        rows.append(
+            (
+                what if measure.rank else measure.full_title,
+                each.meaning[0].upper() + each.meaning[1:],
+                wording.value_text(results, measure, standing.value, brief=True),
+                wording.value_text(results, measure, standing.median, brief=True),
+                wording.how_far(results, standing, brief=True),
+            )
         )
-        for each in wording.outliers(results, plan)
-    ]
     return pd.DataFrame(
-        rows, columns=["Measure", "District", "Reading", "This plan", "Typical", "How far out"]
+        rows, columns=["Measure", "Reading", "This plan", "Typical", "Neutral plans"]
     )
 
 

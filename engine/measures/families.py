@@ -62,6 +62,7 @@ class Family:
 
     @cached_property
     def measures(self) -> list[Measure]:
+        """The two that most people quote come first."""
         return [*(measure.of(self.name) for measure in self.summaries), *self.ranks]
 
     def ranked(self, scores: Scores) -> Floats:
@@ -139,8 +140,8 @@ class Community(Family):
         levels = dict.fromkeys(map(percent, self.source.thresholds))
         return [
             Measure("in_band", f"Districts from {low}% to {high}%", "count"),
-            *(Measure(f"over_{level}", f"Districts over {level}%", "count") for level in levels),
             Measure("highest_share", "Highest share", "share"),
+            *(Measure(f"over_{level}", f"Districts over {level}%", "count") for level in levels),
         ]
 
     def shares(self, totals: Floats) -> Floats:

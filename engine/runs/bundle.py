@@ -90,7 +90,7 @@ def replay_differences(folder: Path, run: RunFolder) -> list[str] | None:
             return None
     except (OSError, ValueError):
         return None
-    return _differences(claimed.summary, found, "")
+    return figures_that_differ(claimed.summary, found)
 
 
 def _identity(study: Study) -> str:
@@ -98,9 +98,11 @@ def _identity(study: Study) -> str:
     return fingerprint(pathless.model_dump(exclude={"name": True, "sampler": {"workers"}}))
 
 
-def _differences(claimed: Any, found: Any, where: str) -> list[str]:
+def figures_that_differ(claimed: Any, found: Any, where: str = "") -> list[str]:
     if isinstance(claimed, dict) and isinstance(found, dict):
-        parts = (_differences(claimed[key], found.get(key), f"{where}/{key}") for key in claimed)
+        parts = (
+            figures_that_differ(claimed[key], found.get(key), f"{where}/{key}") for key in claimed
+        )
         return [difference for part in parts for difference in part]
     if isinstance(claimed, float) and isinstance(found, float | int):
         # Processors may round the last digits of a sum differently; the plans must be identical.

@@ -23,6 +23,7 @@ from engine.inputs.model import COUNTIES
 from engine.measures.tally import outer_perimeter
 from engine.runs.bundle import write_bundle
 from engine.runs.folder import RunFolder
+from engine.runs.local_test import stored_sentences
 from engine.runs.plan_files import write_assignments
 from engine.runs.sensitivity import variant_rows
 from engine.runs.store import Store
@@ -75,7 +76,8 @@ def export_bytes(run: RunFolder, results: Results, what: str, ending: str) -> by
 
 
 def _report(run: RunFolder, results: Results) -> str:
-    return report_html(results, run.input_hashes(), variant_rows(run, results))
+    checks = (variant_rows(run, results), stored_sentences(run, results))
+    return report_html(results, run.input_hashes(), *checks)
 
 
 def _scores(store: Store, results: Results) -> Iterator[dict[str, Array]]:
@@ -148,8 +150,7 @@ def _one(store: Store, results: Results, sample: int | None) -> Ints:
     row = sample - 1
     for chain, end, steps in store.segments(results.unfiltered.sample.steps):
         if 0 <= row < len(steps):
-            plan = store.plans(chain, end)[row]
-            return plan
+            return np.asarray(store.plans(chain, end)[row])
         row -= len(steps)
     raise InputError(f"There is no plan {sample}. Choose 1 to {results.unfiltered.sample.kept:,}.")
 

@@ -6,16 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, ValidationError
 
 from engine.errors import InputError
 from engine.files.archives import companions
+from engine.inputs.model import Inputs
 from engine.sampling.schedule import Schedule
 from engine.sampling.setup import Setup
 from engine.storage import FORMAT_VERSION, atomic, file_hash, fingerprint, write_text
 from engine.study.file import check_format_version, map_paths, read_study, study_paths, write_study
 from engine.study.model import Study
+
+_content_keys: WeakKeyDictionary[Inputs, str] = WeakKeyDictionary()
 
 
 class Versioned(BaseModel):
@@ -35,9 +39,9 @@ class Manifest(Versioned):
 
 
 class Progress(BaseModel):
-    state: Literal["starting", "matching", "sampling", "checking", "finished", "failed"] = (
-        "starting"
-    )
+    state: Literal[
+        "starting", "matching", "sampling", "checking", "finished", "stopped", "failed"
+    ] = "starting"
     steps: int = 0  # what every chain has completed
     done: int = 0  # by all chains together
     expected: int = 0  # in all, as far as can be told
@@ -57,10 +61,25 @@ def units_key(setup: Setup) -> str:
     return fingerprint(ids.tolist(), len(setup.scope.districts))
 
 
-def study_key(study: Study) -> str:
-    """Changes whenever a finished run has to be looked at again."""
-    pathless = map_paths(study, lambda path: path.rpartition("inputs/")[2])
-    return fingerprint(pathless.model_dump(exclude={"name": True, "filters": True}))
+def study_key(setup: Setup) -> str:
+    """Changes whenever a finished run has to be looked at again, wherever the files lie."""
+    pathless = map_paths(setup.study, lambda path: "")
+    settings = pathless.model_dump(exclude={"name", "filters"}, exclude_defaults=True)
+    return fingerprint(settings, _content_key(setup.inputs))
+
+
+def _content_key(inputs: Inputs) -> str:
+    if inputs not in _content_keys:
+        plans = [(plan.labels, fingerprint(plan.assignment)) for plan in inputs.plans]
+        split = [plan.portions.fraction for plan in inputs.plans if plan.portions]
+        totals = [c for plan in inputs.totals_plans for pair in plan.totals.values() for c in pair]
+        people = [column for group in inputs.groups for column in (group.count, group.of)]
+        votes = [column for race in inputs.elections for column in (race.first, race.second)]
+        regions = [region.of_unit for region in inputs.regions.values()]
+        _content_keys[inputs] = fingerprint(
+            plans, *split, *totals, *people, *votes, *regions, inputs.incumbents
+        )
+    return _content_keys[inputs]
 
 
 def _relative(file: Path, folder: Path) -> str:

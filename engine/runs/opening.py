@@ -23,10 +23,13 @@ def stored_setup(run: RunFolder, cache: Path | None = None) -> Setup:
     return setup
 
 
-def open_ensemble(run: RunFolder, scorer: Scorer, steps: int | None = None) -> Ensemble:
-    """The run as far as it has got, or to so many steps a chain."""
-    store = Store(run, run.manifest)
-    return Ensemble.of(scorer, store.sample(scorer.tallier, steps or run.progress.steps))
+def open_ensemble(run: RunFolder, scorer: Scorer) -> Ensemble:
+    """The run as far as it has got."""
+    store, progress = Store(run, run.manifest), run.progress
+    steps = (
+        progress.steps if progress.state == "finished" else max(progress.steps, store.steps_drawn())
+    )
+    return Ensemble.of(scorer, store.sample(scorer.tallier, steps))
 
 
 def open_results(run: RunFolder, setup: Setup) -> Results:

@@ -10,7 +10,7 @@ from engine.analysis.results import Results, entries_for, scorer_for
 from engine.analysis.verdict import judge
 from engine.arrays import Array
 from engine.errors import InputError
-from engine.runs.crew import Crew
+from engine.runs.crew import Crew, StoppedError
 from engine.runs.folder import Progress, RunFolder, study_key
 from engine.runs.importing import import_chains
 from engine.runs.meter import Meter
@@ -34,6 +34,9 @@ def execute(
             people = setup.inputs.population[setup.scope.inside]
             ids = setup.inputs.geography.ids[setup.scope.inside]
             raise explain_imbalance(setup.unweighted, setup.tolerance, ids, people) from None
+    except (StoppedError, KeyboardInterrupt):
+        runner.meter.update(state="stopped")
+        raise
     except InputError as error:
         offer = error.workable_tolerance if isinstance(error, NoBalancedPlanError) else None
         runner.meter.update(state="failed", problem=str(error), workable_tolerance=offer)
@@ -116,7 +119,7 @@ class _Runner:
                 arrived.append((chain, end, segment))
 
     def _next_to_draw(self, chain: int, steps: int) -> int | None:
-        """Pass over the chain's sound checkpoints, and give the end of the first segment lacking."""
+        """Pass over the chain's sound checkpoints, to the end of the first segment lacking."""
         while self.reached[chain] < steps:
             end = min(self.reached[chain] + self.schedule.segment, steps)
             state = self.store.state(chain, end)
@@ -139,6 +142,6 @@ class _Runner:
         with suppress(InputError):  # a filter that nothing passes must not lose the run
             results = Results(self.setup, ensemble, matched)
         write_summary(self.run, results)
-        key, kept = study_key(self.setup.study), ensemble.sample.kept
+        key, kept = study_key(self.setup), ensemble.sample.kept
         self.meter.update(state="finished", study_key=key, kept=kept, expected=0)
         return results

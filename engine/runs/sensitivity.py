@@ -56,7 +56,7 @@ def variant_rows(run: RunFolder, results: Results, plan: str | None = None) -> l
         row = VariantRow(
             variant.title, problem=variant.problem or progress.problem or "Not finished."
         )
-        if variant.setup and progress.study_key == study_key(variant.setup.study):
+        if variant.setup and progress.study_key == study_key(variant.setup):
             with suppress(OSError, ValidationError):
                 summary = _Summary.model_validate_json(variant.run.summary_file.read_bytes())
                 own = summary.plans[plan or results.under_review]

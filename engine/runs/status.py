@@ -32,7 +32,7 @@ class Status:
         return ended if ended == "finished" or ended == "failed" else "stopped"
 
     def is_stale(self, setup: Setup) -> bool:
-        return self.progress.study_key != study_key(setup.study)
+        return self.progress.study_key != study_key(setup)
 
     @property
     def fraction(self) -> float:

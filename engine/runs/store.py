@@ -106,6 +106,14 @@ class Store:
             self.save_tallies(tallier.key, chain, end, tallies)
         return tallies
 
+    def steps_drawn(self) -> int:
+        """How far every chain has got without a gap, by the files themselves."""
+        steps, segment = 0, self.manifest.schedule.segment
+        chains = range(self.manifest.chains)
+        while all(self._file("plans", chain, steps + segment).exists() for chain in chains):
+            steps += segment
+        return steps
+
     def segments(self, steps: int) -> Iterator[tuple[int, int, Ints]]:
         """Chain, end and kept steps of each segment that keeps a plan, chain after chain."""
         for chain in range(self.manifest.chains):

@@ -19,7 +19,11 @@ from engine.runs.turns import Turns
 from engine.storage import write_text
 
 # Each module has `perform(home, ticket, allowance)` and, for a failure, `abandon(folder, message)`.
-JOBS = {"run": "engine.runs.jobs", "local-test": "engine.runs.local_test"}
+JOBS = {
+    "run": "engine.runs.jobs",
+    "local-test": "engine.runs.local_test",
+    "lesson": "engine.lessons.jobs",
+}
 POLL_SECONDS = 0.05
 MOST_ATTEMPTS = 8
 SAFE_AFTER_SECONDS = 5

@@ -95,7 +95,7 @@ def _find_lightest(work: Contraction, clusters: int, edges: int) -> None:
 
 @inlined
 def _join(patch: Patch, work: Contraction, clusters: int) -> None:
-    """Add each cluster's lightest edge to the tree; once only, where two clusters chose the same."""
+    """Add each cluster's lightest edge to the tree; only once where two chose the same."""
     for cluster in range(clusters):
         edge = work.lightest[cluster] & word((1 << EDGE_BITS) - 1)
         other = work.latest[edge] ^ cluster

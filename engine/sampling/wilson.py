@@ -11,8 +11,8 @@ from engine.sampling.random import below, bits, churn
 
 WIDTH_BITS = 4
 WIDTH = 1 << WIDTH_BITS
-# For each degree, which neighbour fills each slot of a node's exits. Every neighbour gets the same number of
-# slots; the rest point past the last one, and mean "stay put", which leaves the walk's law alone.
+# For each degree, which neighbour fills each slot of a node's exits. All get equally many slots.
+# The rest point past the last neighbour and mean "stay put", which leaves the tree's law alone.
 _FILLING = np.array(
     [
         [slot % degree if slot < WIDTH - WIDTH % degree else degree for slot in range(WIDTH)]

@@ -27,7 +27,7 @@ def with_run_settings(study: Study, ran: Study) -> Study:
 
 
 def doubled(study: Study, filled: SamplerSettings, steps: int) -> Study:
-    """The study with its chains twice as long as `steps`. `filled` has the defaults it ran with."""
+    """The study with chains twice as long as `steps`. `filled` has the defaults it ran with."""
     longer: dict[str, int | None] = {"min_steps": 2 * steps}
     if study.sampler.steps:
         longer = {"steps": 2 * steps}
@@ -39,7 +39,7 @@ def doubled(study: Study, filled: SamplerSettings, steps: int) -> Study:
 
 
 def typed_labels(text: str, known: tuple[str, ...]) -> tuple[str, ...]:
-    """District labels as people type them: "63 69, 70-75". A label of the plan's own comes first."""
+    """District labels as people type them: "63 69, 70-75". The plan's own labels come first."""
     labels: list[str] = []
     for part in filter(None, map(str.strip, re.split(r"[,;\n]", text))):
         joined = re.sub(r"(?<=\d)\s*(?:[-–]|to)\s*(?=\d)", "-", part)

@@ -11,11 +11,26 @@ from pages.widgets.charts import file_stem
 from pages.widgets.results import Shown
 
 DATA = (
-    ("scores", "Scores", "Every measure of every neutral plan", {".csv": "CSV", ".parquet": "Parquet"}),
-    ("districts", "Districts", "Population and shares of each of their districts", {".csv": "CSV", ".parquet": "Parquet"}),
-    ("plans", "Plans", "The district of every unit in every neutral plan", {".jsonl": "JSONL", ".ben": "BEN"}),
+    (
+        "scores",
+        "Scores",
+        "Every measure of every neutral plan",
+        {".csv": "CSV", ".parquet": "Parquet"},
+    ),
+    (
+        "districts",
+        "Districts",
+        "Population and shares of each of their districts",
+        {".csv": "CSV", ".parquet": "Parquet"},
+    ),
+    (
+        "plans",
+        "Plans",
+        "The district of every unit in every neutral plan",
+        {".jsonl": "JSONL", ".ben": "BEN"},
+    ),
     ("graph", "Graph", "The units and their neighbours, for GerryChain", {".json": "JSON"}),
-)  # fmt: skip
+)
 
 
 def download(shown: Shown, what: str, ending: str, label: str, key: str = "", **looks: Any) -> None:
@@ -52,5 +67,6 @@ def downloads(shown: Shown) -> None:
                 if ending != ".ben" or find_spec("binary_ensemble"):
                     download(shown, what, ending, label, width=120)
     st.caption(
-        "These hold every kept plan, whatever the filters. Save a chart with the camera in its corner."
+        "These hold every kept plan, whatever the filters. Save a chart with the camera in its "
+        "corner."
     )

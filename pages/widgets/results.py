@@ -6,6 +6,7 @@ import streamlit as st
 
 from engine.analysis.ensemble import Ensemble
 from engine.analysis.results import Results
+from engine.analysis.verdict import EXTREME
 from engine.errors import InputError
 from engine.hosting.studies import StudyFolder
 from engine.runs import jobs
@@ -43,7 +44,7 @@ def current_setup() -> Setup:
 
 
 def require_results(filtered: bool = True) -> Shown:
-    """The results of the study as it stands. Otherwise the page shows progress or advice, and stops."""
+    """The study's results. Otherwise the page shows progress or advice, and stops."""
     folder = current_study()
     try:
         setup = current_setup()
@@ -80,7 +81,7 @@ def _wait_for(folder: StudyFolder, run: RunFolder, setup: Setup) -> None:
 
 def results_of(run: RunFolder, setup: Setup, filtered: bool = True) -> Results:
     progress, study = run.progress, setup.study
-    key = (run.path, progress.steps, progress.seconds, study_key(study), study.name)
+    key = (run.path, progress.steps, progress.seconds, study_key(setup), study.name)
 
     def read() -> Results:
         with st.spinner("Scoring the plans…", show_time=True):
@@ -102,7 +103,7 @@ def other_ensemble(run: RunFolder, results: Results) -> Ensemble:
         run.path,
         progress.steps,
         progress.seconds,
-        study_key(results.setup.study),
+        study_key(results.setup),
         scorer.tallier.key,
     )
     return _others.recall(key, lambda: open_ensemble(run, scorer))
@@ -115,13 +116,16 @@ def choose_plan(results: Results, mapped: bool = False) -> str:
 
 
 def choose_family(results: Results) -> str | None:
-    return _choose("Group or election", list(results.families))
+    """At first, the one in which the plan under review stands out most."""
+    families = results.verdict(results.under_review).families
+    first = min(families, key=lambda name: max(families[name].p, EXTREME), default=None)
+    return _choose("Group or election", list(results.families), first)
 
 
-def _choose(label: str, names: list[str]) -> str | None:
+def _choose(label: str, names: list[str], first: str | None = None) -> str | None:
     key = f"chosen {label}"
     if st.session_state.get(key) not in names:
-        st.session_state[key] = next(iter(names), None)
+        st.session_state[key] = first or next(iter(names), None)
     if len(names) < 2:
         return next(iter(names), None)
     return st.selectbox(label, names, key=key, persist_state="session", width=300)

@@ -198,11 +198,16 @@ def _listed(folder: StudyFolder, study: Study, key: str, sentences: list[str]) -
 def _regions(folder: StudyFolder, inputs: Inputs) -> None:
     study, regions = inputs.study, inputs.study.rules.regions
     st.caption("Any column that names towns or communities can be treated as counties are.")
-    _listed(folder, study, "regions", [
-        f"{each.name}: {REGION_KEEPING.get(each.keep, f'strength {each.keep}')}"
-        + ("" if each.max_splits is None else f"; at most {each.max_splits} split")
-        for each in regions
-    ])  # fmt: skip
+    _listed(
+        folder,
+        study,
+        "regions",
+        [
+            f"{each.name}: {REGION_KEEPING.get(each.keep, f'strength {each.keep}')}"
+            + ("" if each.max_splits is None else f"; at most {each.max_splits} split")
+            for each in regions
+        ],
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = st.selectbox("Column", units_of(folder, study).columns.names, index=None)
         keep = st.selectbox(
@@ -222,11 +227,20 @@ def _regions(folder: StudyFolder, inputs: Inputs) -> None:
 def _group_rules(folder: StudyFolder, inputs: Inputs) -> None:
     study, floors = inputs.study, inputs.study.rules.group_districts
     st.caption("Sampling is blind to race unless you add a rule here. The findings will say so.")
-    _listed(folder, study, "group_districts", [
-        (f"As many districts as “{each.like_plan}” has" if each.like_plan else f"At least {each.districts} districts")
-        + f" over {percent_of(each.share):g}% {each.group}"
-        for each in floors
-    ])  # fmt: skip
+    _listed(
+        folder,
+        study,
+        "group_districts",
+        [
+            (
+                f"As many districts as “{each.like_plan}” has"
+                if each.like_plan
+                else f"At least {each.districts} districts"
+            )
+            + f" over {percent_of(each.share):g}% {each.group}"
+            for each in floors
+        ],
+    )
     if not study.groups:
         st.page_link("pages/data.py", label="Add a group first", icon=":material/arrow_forward:")
         return

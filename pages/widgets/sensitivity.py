@@ -19,7 +19,8 @@ def show_sensitivity(shown: Shown, plan: str) -> None:
     results = results_of(run, shown.results.setup, filtered=False)
     variants = list(variant_runs(run, results, folder.path))
     st.markdown(
-        "A sound finding survives other reasonable choices. This draws new ensembles, changing one thing each time, without filters."
+        "A sound finding survives other reasonable choices. This draws new ensembles, changing one "
+        "thing each time, without filters."
     )
 
     @st.fragment(run_every=1)
@@ -43,12 +44,13 @@ def show_sensitivity(shown: Shown, plan: str) -> None:
         show_table(pd.DataFrame(sensitivity_table(results, plan, rows)), "sensitivity")
     else:
         st.markdown(bullets(variant.title for variant in variants))
-    if not rows or any(row.overall is None for row in rows):
-        if st.button("Test the sensitivity", type="primary", disabled=not folder.writable):
-            with problems():
-                for variant in variants:
-                    if variant.setup:
-                        jobs.submit(
-                            settings.home(), folder, variant.setup, variant.run, workspace().key
-                        )
-                st.rerun()
+    if rows and all(row.overall for row in rows):
+        return
+    if st.button("Test the sensitivity", type="primary", disabled=not folder.writable):
+        with problems():
+            for variant in variants:
+                if variant.setup:
+                    jobs.submit(
+                        settings.home(), folder, variant.setup, variant.run, workspace().key
+                    )
+            st.rerun()

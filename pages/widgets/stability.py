@@ -35,7 +35,7 @@ def show_stability(shown: Shown, plan: str) -> None:
         st.metric(
             "Effective sample size",
             "–" if ess is None else f"{int(ess):,}",
-            help=f"How many independent plans these are worth, on the worst measure. It must be {MIN_ESS} or more.",
+            help=f"How many independent plans these are worth, at worst. It must reach {MIN_ESS}.",
         )
         st.metric("Distinct plans", f"{stability.distinct:,} of {ensemble.size:,}")
         extend_button(shown.folder, results.setup, shown.run)

@@ -1,0 +1,317 @@
+"""The journeys from a run's settings to its findings, in a real browser."""
+
+import json
+import re
+import zipfile
+
+import pandas as pd
+import pytest
+
+from tests.browser import steps
+from tests.browser.driving import drawn_map, expect, go_to, press, settle, upload, visit
+from tests.real_states import REGION
+from tests.toy_state import precincts, toy_study
+
+A_RUN = 300_000  # milliseconds, kernels compiling included
+
+
+def open_toy(page, workspace, study=None):
+    with workspace.building() as folder:
+        path = folder.add_file("toy.geojson", precincts())
+        study = study or toy_study()
+        folder.save(study.replace(units=study.units.replace(path=path)))
+    visit(page, f"/run?study={folder.id}")
+    return folder
+
+
+def enter(page, label, text):
+    box = page.get_by_role("textbox", name=label).or_(page.get_by_role("spinbutton", name=label))
+    box.fill(text)
+    box.press("Enter")
+    settle(page)
+
+
+def tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    settle(page)
+
+
+def click(page, label):
+    """For a button that starts a run, after which the page does not come to rest."""
+    page.get_by_role("button").filter(has_text=label).first.click()
+
+
+def verdict(page):
+    return page.locator('[class*="st-key-verdict-"]')
+
+
+def see_findings(page):
+    page.get_by_text("See the findings").click(timeout=A_RUN)
+    expect(verdict(page)).to_be_visible()
+    settle(page)
+
+
+def run_to_findings(page):
+    click(page, "Start the run")
+    see_findings(page)
+
+
+def charts(page):
+    """Each chart's title, traces and shapes, as the browser holds them."""
+    expect(page.locator(".js-plotly-plot .gtitle").first).to_be_visible()
+    return page.locator(".js-plotly-plot").evaluate_all(
+        """plots => plots.map(plot => ({
+            title: plot.querySelector(".gtitle").textContent,
+            shapes: plot.layout.shapes,
+            traces: plot._fullData.map(trace => Object.fromEntries(
+                ["type", "name", "y", "lowerfence", "upperfence"].map(key =>
+                    [key, typeof trace[key] == "object" ? Array.from(trace[key]) : trace[key]]))),
+        }))"""
+    )
+
+
+def saved(page, button, path):
+    with page.expect_download() as download:
+        button.click()
+    download.value.save_as(path)
+    return path
+
+
+def table(page, name, tmp_path):
+    return pd.read_csv(
+        saved(page, page.locator(f".st-key-download-{name} button:visible"), tmp_path / "t.csv")
+    )
+
+
+@pytest.mark.slow
+def test_virginia_from_upload_to_findings(page, data, tmp_path):
+    steps.upload_units(page, data / "virginia/va_precincts.zip")
+    steps.confirm_columns(page)
+    steps.add_plan_from_column(page, "HOD2011")
+    steps.go_to_run(page)
+    enter(page, "Districts to redraw", " ".join(map(str, REGION)))
+    enter(page, "Population tolerance", "2")
+    page.get_by_text("Ignore them").click()
+    expect(page.get_by_text("Counties are ignored.")).to_be_visible()
+    expect(page.get_by_text("divides 807 units into 33")).to_be_visible()
+    click(page, "Start the run")
+    expect(page.locator(".st-key-progress")).to_be_visible()
+    page.reload()
+    see_findings(page)
+
+    expect(verdict(page)).to_contain_text("“HOD2011” is an extreme outlier")
+    (chart,) = charts(page)
+    boxes, dots = chart["traces"]
+    assert chart["title"].startswith("BVAP share in each district")
+    assert [(shape["y0"], shape["y1"]) for shape in chart["shapes"]] == [(0.37, 0.55)]
+    assert all(dots["y"][rank - 1] > boxes["upperfence"][rank - 1] for rank in range(7, 13))
+    assert all(dots["y"][rank - 1] < boxes["lowerfence"][rank - 1] for rank in range(14, 27))
+    outliers = table(page, "outliers", tmp_path)
+    ranks = outliers.Measure.str.extract(r"BVAP: .*rank (\d+)")[0].astype(float)
+    assert set(outliers.Reading[ranks.between(6, 12)]) == {"Packed"}
+    assert list(outliers.Reading[ranks.between(14, 26)]) == ["Cracked"] * 13
+    tab(page, "Histograms")
+    assert "Districts from 37% to 55%" in charts(page)[0]["title"]
+    go_to(page, "Maps")
+    expect(drawn_map(page)).to_be_visible()
+
+
+@pytest.mark.slow
+def test_north_carolina_with_an_election_and_a_plan_added_afterwards(page, data, tmp_path):
+    steps.upload_units(page, data / "north-carolina/nc_precincts.zip")
+    steps.confirm_columns(page)
+    steps.add_plan_from_column(page, "CD2016")
+    steps.go_to_run(page)
+    page.get_by_text("Ignore them").click()
+    expect(page.get_by_text("Counties are ignored.")).to_be_visible()
+    run_to_findings(page)
+    expect(verdict(page)).to_contain_text("outlier that favours Republicans")
+    expect(verdict(page)).to_contain_text("Democrats would carry 3 of 13 districts")
+    expect(page.get_by_text("The plan splits 13 counties")).to_be_visible()
+    go_to(page, "Plans")
+    steps.add_plan_files(page, data / "north-carolina/congress_judge.json")
+    page.get_by_test_id("stSidebarNavLink").filter(has_text="Findings").click()
+    expect(verdict(page)).to_be_visible(timeout=A_RUN)
+    tab(page, "All plans")
+    assert list(table(page, "plans", tmp_path).Verdict) == ["Extreme outlier", "Not an outlier"]
+
+
+def test_a_long_run_survives_a_refresh_and_can_be_stopped_and_resumed(page, workspace):
+    open_toy(page, workspace, toy_study(steps=10**8, thin=500, burn_in=0))
+    click(page, "Start the run")
+    expect(page.get_by_text(re.compile("neutral plans so far. About .* left"))).to_be_visible(
+        timeout=A_RUN
+    )
+    assert charts(page)[0]["title"].startswith("Provisional")
+    page.reload()
+    expect(page.get_by_text(re.compile(r"\d{3} neutral plans so far"))).to_be_visible()
+    click(page, "Stop")
+    expect(page.get_by_text("Nothing is lost.")).to_be_visible()
+    go_to(page, "Findings")
+    expect(page.get_by_text("This run stopped before it had finished.")).to_be_visible()
+    assert charts(page)[0]["traces"][0]["type"] == "box"
+    go_to(page, "Run")
+    click(page, "Resume")
+    expect(page.get_by_text("neutral plans so far")).to_be_visible()
+    click(page, "Stop")
+    page.get_by_text("Stored runs of this study").click()
+    press(page, "Delete")
+    press(page, "Delete this run's plans")
+    expect(page.get_by_text("Start the run")).to_be_visible()
+
+
+def test_pages_opened_too_early_and_wrong_settings_say_what_to_do(page, workspace):
+    folder = open_toy(page, workspace)
+    for title in ("Findings", "Maps", "Checks", "Compare"):
+        go_to(page, title)
+        expect(page.get_by_text("No neutral plans have been drawn")).to_be_visible()
+    go_to(page, "Run")
+    enter(page, "Districts to redraw", "1-3, 17")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("has no district 17")
+    page.reload()
+    expect(page.get_by_role("textbox", name="Districts to redraw")).to_have_value("1, 2, 3, 17")
+    enter(page, "Districts to redraw", "")
+    enter(page, "Population tolerance", "0.001")
+    click(page, "Start the run")
+    page.get_by_role("button", name="Use a tolerance of").click(timeout=A_RUN)
+    expect(page.get_by_text("Start the run")).to_be_visible()
+    assert folder.study.rules.population_tolerance >= 0.001
+
+
+def test_more_settings_are_saved_in_the_study(page, workspace):
+    folder = open_toy(page, workspace)
+    before = folder.study
+    page.get_by_text("More settings").click()
+    for name in ("More rules", "Towns and communities", "Group districts", "Measures", "Method"):
+        tab(page, name)
+    assert folder.study == before, "looking changes nothing"
+    enter(page, "Seed", "7")
+    tab(page, "More rules")
+    enter(page, "Most cut edges", "70")
+    tab(page, "Towns and communities")
+    steps.choose(page, "Column", "ROWS")
+    press(page, "Add this rule")
+    tab(page, "Group districts")
+    enter(page, "Districts over it", "1")
+    press(page, "Add this rule")
+    rules = folder.study.rules
+    assert (folder.study.sampler.seed, rules.max_cut_edges) == (7, 70)
+    assert (rules.regions[0].column, rules.group_districts[0].districts) == ("ROWS", 1)
+    expect(page.get_by_text("At least 1 district must be over 50% BVAP.")).to_be_visible()
+
+
+def test_the_evidence_maps_checks_and_downloads(page, workspace, tmp_path):
+    open_toy(page, workspace, toy_study(min_steps=15_000))
+    run_to_findings(page)
+    image = saved(page, page.locator(".modebar-btn").first, tmp_path / "chart.png")
+    assert image.read_bytes().startswith(b"\x89PNG")
+    tab(page, "Seats and votes")
+    before = charts(page)[1]["title"]
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator(".gtitle").last).not_to_have_text(before)
+    tab(page, "Two measures")
+    assert [trace["name"] for trace in charts(page)[0]["traces"]][1:] == ["Blocks", "Rows"]
+    tab(page, "Filters")
+    enter(page, "At most", "1")
+    press(page, "Add this filter")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("None of the")
+    enter(page, "At most", "48")
+    press(page, "Add this filter")
+    expect(verdict(page)).to_contain_text("Highest share is at most 48.0%")
+    press(page, "Remove")
+    tab(page, "Downloads")
+    bundle = saved(page, page.get_by_text("Download the replay bundle"), tmp_path / "bundle.zip")
+    kept = json.loads(zipfile.ZipFile(bundle).read("summary.json"))["run"]["kept"]
+    scores = saved(page, page.get_by_role("button", name="CSV").nth(1), tmp_path / "scores.csv")
+    assert len(pd.read_csv(scores)) == kept
+    report = saved(page, page.get_by_text("Download the report"), tmp_path / "report.html")
+
+    go_to(page, "Maps")
+    for name in ("The plan", "Usual district lines", "A precinct's view"):
+        tab(page, name)
+        expect(drawn_map(page)).to_be_visible()
+    drawn_map(page).click()
+    expect(page.get_by_text(re.compile(r"Unit r\d+c\d+ is in district"))).to_be_visible()
+    enter(page, "Click a unit", "r4c4")
+    expect(page.get_by_text("Unit r4c4 is in district 2")).to_be_visible()
+    tab(page, "Neutral plans")
+    typical = pd.read_csv(
+        saved(page, page.get_by_role("button", name="CSV").first, tmp_path / "p.csv")
+    )
+    assert (len(typical), typical.District.nunique()) == (144, 6)
+
+    go_to(page, "Checks")
+    expect(page.get_by_text("Stable: chains from different starts agree")).to_be_visible()
+    expect(page.locator(".js-plotly-plot .gtitle")).to_have_count(3)
+    tab(page, "Like for like?")
+    assert "Counties split" in set(table(page, "like-for-like", tmp_path).Measure)
+    tab(page, "Sensitivity")
+    click(page, "Test the sensitivity")
+    expect(page.get_by_text("Download as CSV")).to_be_visible(timeout=A_RUN)
+    variants = table(page, "sensitivity", tmp_path)
+    assert len(variants) == 4 and variants.Overall.str.contains(r"\(p ").all()
+    go_to(page, "Methods")
+    expect(page.get_by_text("Why one striking number is not enough")).to_be_visible()
+
+    reader = page.context.browser.new_page(offline=True)
+    reader.goto(report.as_uri())
+    expect(reader.locator(".chart .gtitle")).to_have_count(reader.locator(".chart").count())
+    assert reader.pdf().startswith(b"%PDF")
+    reader.close()
+
+
+def test_a_short_flip_run_has_no_verdict_and_is_compared_with_recom(page, workspace, tmp_path):
+    open_toy(page, workspace)
+    run_to_findings(page)
+    tab(page, "Downloads")
+    plans = saved(page, page.get_by_role("button", name="JSONL"), tmp_path / "made.jsonl")
+    go_to(page, "Run")
+    page.get_by_text("More settings").click()
+    steps.choose(page, "Method", "Imported ensemble")
+    upload(page, plans)
+    run_to_findings(page)
+    expect(page.get_by_text("These plans were drawn elsewhere")).to_be_visible()
+    go_to(page, "Run")
+    page.get_by_text("More settings").click()
+    steps.choose(page, "Method", "Flip")
+    enter(page, "Steps per chain", "3000")
+    run_to_findings(page)
+    expect(verdict(page)).to_contain_text("the run is not stable")
+    click(page, "Extend the run")
+    expect(page.get_by_text("Compared with 1,900 neutral plans")).to_be_visible()
+    go_to(page, "Compare")
+    assert [trace["type"] for trace in charts(page)[0]["traces"]] == ["box"] * 3 + ["scatter"]
+    compared = table(page, "ensembles", tmp_path)
+    assert [title.split(",")[0] for title in compared.Ensemble] == [
+        "A: Flip",
+        "B: ReCom",
+        "C: Imported ensemble",
+    ]
+    assert (
+        compared["Cut edges, mean"][0]
+        > compared["Cut edges, mean"][1]
+        == compared["Cut edges, mean"][2]
+    )
+
+
+def test_users_names_stay_text_on_every_page(page, workspace):
+    hostile = "![x](https://example.invalid/a.png) <a href='/x'>%{y}</a> **b** $c$"
+    study = toy_study()
+    study = study.replace(
+        plans=[study.plans[0].replace(name=hostile), study.plans[1]],
+        groups=[study.groups[0].replace(name=f"G {hostile}")],
+        elections=[{"name": f"E {hostile}", "votes": {hostile: "PD", "<i>R</i>": "PR"}}],
+    )
+    open_toy(page, workspace, study)
+    run_to_findings(page)
+    expect(verdict(page)).to_contain_text(f"“{hostile}” is")
+    assert hostile in charts(page)[0]["title"]
+    main = page.get_by_test_id("stMain")
+    for title in ("Findings", "Maps", "Checks"):
+        go_to(page, title)
+        for number in range(page.get_by_role("tab").count()):
+            page.get_by_role("tab").nth(number).click()
+            settle(page)
+            assert not main.locator(
+                'img[src*="invalid"], a[href$="/x"], .js-plotly-plot a, .katex'
+            ).count()
