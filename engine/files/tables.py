@@ -94,7 +94,10 @@ def read_workbook(member: Member) -> list[Layer]:
                 rows.append([_cell_text(cell) for cell in row])
                 limits.check_table(member.name, len(rows) - _SAMPLE_ROWS, len(row))
         if sheet.sheet_state == "visible" and sum(sum(map(bool, r)) > 1 for r in rows[:50]) > 1:
-            table = _tidy(pd.DataFrame(rows, dtype="str"), member.name)
+            width = max(map(len, rows))
+            limits.check_table(member.name, len(rows) - _SAMPLE_ROWS, width)
+            grid = pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype="str")
+            table = _tidy(grid, member.name)
             layers.append(Layer(f"{member.name}/{sheet.title}", table))
     return layers
 

@@ -5,8 +5,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from engine.arrays import Floats, Ints, Mask
 
@@ -58,12 +56,16 @@ class Graph:
 
     def matrix(self, keep: Mask | None = None) -> Any:
         """The symmetric sparse adjacency matrix of all edges, or of those kept."""
+        from scipy.sparse import csr_array  # slow to import, and building a graph does not need it
+
         u, v = (self.edges if keep is None else self.edges[keep]).T.astype(np.int32)
         cells = (np.ones(2 * len(u)), (np.concatenate([u, v]), np.concatenate([v, u])))
         return csr_array(cells, shape=(self.units, self.units))
 
     def components(self, assignment: Ints | None = None) -> Ints:
         """Number each unit's connected piece: of the whole graph, or of its district."""
+        from scipy.sparse.csgraph import connected_components
+
         keep = None if assignment is None else np.equal(*assignment[self.edges.T])
         pieces: Ints = connected_components(self.matrix(keep), directed=False)[1]
         return pieces

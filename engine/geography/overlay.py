@@ -17,14 +17,16 @@ def overlaps(units: Array, centres: Floats, polygons: Array) -> tuple[Ints, Ints
     shapely.prepare(polygons)
     polygon, unit = shapely.STRtree(places).query(polygons, predicate="intersects")
     share = np.ones(len(unit))
-    cut = (area[unit] > 0) & ~shapely.contains_properly(polygons[polygon], places[unit])
+    cut = (area[unit] > 0) & ~shapely.covers(polygons[polygon], places[unit])
+    share[cut] = 0
+    cut[cut] = ~shapely.touches(polygons[polygon[cut]], places[unit[cut]])
     share[cut] = _common_area(places[unit[cut]], polygons[polygon[cut]]) / area[unit[cut]]
     real = share > 1e-9
     return unit[real], polygon[real], np.minimum(share[real], 1)
 
 
 def _common_area(these: Array, those: Array) -> Floats:
-    # Cropping each polygon to its unit's box first makes the intersection several times faster.
+    # Cropping each polygon to its unit's box first makes the intersection faster.
     boxes = shapely.bounds(these) + np.array([-1, -1, 1, 1])
     cropped = those.copy()
     for row in np.flatnonzero(shapely.get_num_coordinates(those) > 100):

@@ -55,9 +55,7 @@ def local_crs(shapes: Array, crs: str | None, file: str) -> str:
     if crs is None:
         x, y = (corners.min(axis=0) + corners.max(axis=0)) / 2
         return f"+proj=laea +lat_0=0 +lon_0=0 +x_0={x:.0f} +y_0={y:.0f} +datum=WGS84 +units=m"
-    longitude, latitude = shapely.get_coordinates(
-        reproject(shapely.multipoints(corners), crs, DEGREES, file)
-    ).T
+    longitude, latitude = _moved(corners, crs, _degrees_of(crs), file).T
     # Measured from one corner, so that Alaska does not straddle the date line.
     east = (longitude - longitude[0] + 180) % 360 - 180
     x = longitude[0] + (east.min() + east.max()) / 2
@@ -65,14 +63,23 @@ def local_crs(shapes: Array, crs: str | None, file: str) -> str:
     return f"+proj=laea +lat_0={y:.2f} +lon_0={x:.2f} +datum=WGS84 +units=m"
 
 
+def _degrees_of(crs: str) -> str:
+    """Latitude and longitude on the same datum, which spares a slow search for a shift."""
+    own = CRS.from_user_input(crs).geodetic_crs
+    usual = own and own.axis_info[0].unit_name.lower() == "degree" and own.prime_meridian
+    return own.to_wkt() if own and usual and usual.longitude == 0 else DEGREES
+
+
 def reproject(shapes: Any, crs: str | None, target: str, file: str) -> Any:
     if crs is None:
         return shapes
+    return shapely.transform(shapes, lambda points: _moved(points, crs, target, file))
+
+
+def _moved(points: Array, crs: str, target: str, file: str) -> Array:
     try:
         move = Transformer.from_crs(crs, target, always_xy=True).transform
-        return shapely.transform(
-            shapes, lambda xy: np.column_stack(move(xy[:, 0], xy[:, 1], errcheck=True))
-        )
+        return np.column_stack(move(points[:, 0], points[:, 1], errcheck=True))
     except ProjError:
         raise InputError(
             f'The coordinates in "{file}" do not fit its projection. Export it again, or '

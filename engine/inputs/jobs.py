@@ -44,7 +44,7 @@ def units(file: Path, layer: Layer) -> Stored:
     centres = shapely.point_on_surface(np.where(swallowed, valid, tiled))
     known = np.flatnonzero(~shapeless)
     centres = centres[known[np.maximum(np.searchsorted(known, np.arange(rows), "right") - 1, 0)]]
-    shapes = projection.reproject(tiled, crs, local, file.name)
+    shapes, centres = projection.reproject(np.stack([tiled, centres]), crs, local, file.name)
     if tiled is not valid:
         # Mended borders can pass within a hair of each other, and cross once they are bent.
         shapes = cleaning.tile(cleaning.valid_polygons(shapes)[0], 0)[0]
@@ -54,7 +54,7 @@ def units(file: Path, layer: Layer) -> Stored:
         "lengths": graph.lengths,
         "area": shapely.area(shapes),
         "perimeter": shapely.length(shapes),
-        "centres": shapely.get_coordinates(projection.reproject(centres, crs, local, file.name)),
+        "centres": shapely.get_coordinates(centres),
         "repaired": repaired,
         "reshaped": (np.abs(growth) > _RESHAPED) & ~swallowed,
         "swallowed": swallowed,

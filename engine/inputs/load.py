@@ -14,10 +14,10 @@ from engine.inputs.editing import may_be_partial
 from engine.inputs.merging import merge
 from engine.inputs.model import COUNTIES, Inputs, Plan, Region, TotalsPlan
 from engine.inputs.plans import PlanReader
-from engine.inputs.states import CREDIT
+from engine.inputs.states import BLOCKS_CREDIT, CREDIT
 from engine.inputs.units import Units, load_units
 from engine.study.model import Study
-from engine.study.sources import IncumbentsSource, LinkEdits
+from engine.study.sources import BlocksSource, IncumbentsSource, LinkEdits, TableSource
 
 
 def load_inputs(study: Study, folder: Path, cache: Path, *, strict: bool = True) -> Inputs:
@@ -46,9 +46,18 @@ def load_inputs(study: Study, folder: Path, cache: Path, *, strict: bool = True)
         regions=regions,
         incumbents=_homes(study.incumbents, units) if study.incumbents else None,
         notes=tuple(notes),
-        credits=(CREDIT,) if any("T_20_CENS" in name for name in columns.names) else (),
+        credits=_credits(study, columns.names),
     )
     return _merged(inputs, units, merged_by, cache) if merged_by else inputs
+
+
+def _credits(study: Study, columns: list[str]) -> tuple[str, ...]:
+    credits = [CREDIT] if any("T_20_CENS" in name for name in columns) else []
+    files: list[BlocksSource | TableSource] = (
+        [study.blocks, *study.blocks.tables] if study.blocks else []
+    )
+    from_daves = any("Demographic_Data_Block" in file.path for file in files)
+    return (*credits, BLOCKS_CREDIT) if from_daves else tuple(credits)
 
 
 def _county(regions: dict[str, Region]) -> Ints | None:

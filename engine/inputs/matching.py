@@ -13,6 +13,8 @@ from engine.files import cells
 from engine.inputs.sheets import Sheet
 
 _ID_NAME = re.compile(r"(?i)id|code|fips|vtd|block|prec|pct|unit|name|key|join|county|node")
+# GIS programs number each file's rows afresh, so two files' counters always seem to match.
+_COUNTER = re.compile(r"(?i)(ogc_)?fid|object_?id(_[0-9]+)?|oid_?|index")
 _ROUNDED = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+"
 ROW_NUMBER = "row number"
 
@@ -56,10 +58,9 @@ def _exactly(ids: Any) -> Any:
 
 def _loosely(ids: Any) -> Any:
     ids = ids.str.lower().str.replace(r"^('|[0-9]{7}us)", "", regex=True)
-    ids = ids.where(
-        ~ids.str.fullmatch(r"[0-9]{1,3}([, ][0-9]{3})+"), ids.replace("[, ]", "", regex=True)
-    )
-    return ids.str.replace(r"^0+(.)", r"\1", regex=True)
+    if (grouped := ids.str.fullmatch(r"[0-9]{1,3}([, ][0-9]{3})+")).any():
+        ids = ids.mask(grouped, ids.str.replace("[, ]", "", regex=True))
+    return ids.str.lstrip("0").mask(ids.str.fullmatch("0+"), "0")
 
 
 def id_columns(sheet: Sheet, chosen: str | None) -> list[str]:
@@ -67,7 +68,12 @@ def id_columns(sheet: Sheet, chosen: str | None) -> list[str]:
     if chosen is not None:
         return [sheet.column(chosen)]
     named = [name for name in sheet.names if _ID_NAME.search(name)]
-    return list(dict.fromkeys([*named[:12], *sheet.names[:4]]))
+    likely = dict.fromkeys([*named[:12], *sheet.names[:4]])
+    return [name for name in likely if not _COUNTER.fullmatch(name)]
+
+
+def counters(names: list[str]) -> list[str]:
+    return [name for name in names if _COUNTER.fullmatch(name)]
 
 
 def other_keys(table: Any, header: list[str]) -> dict[str, Any]:
@@ -78,7 +84,11 @@ def other_keys(table: Any, header: list[str]) -> dict[str, Any]:
         for name in table.columns
         if _ID_NAME.search(name) or (name.casefold() in shared and table[name].dtype == "str")
     ]
-    return {name: cells.text(table[name]) for name in names if table[name].is_unique}
+    return {
+        name: cells.text(table[name])
+        for name in names
+        if table[name].is_unique and not _COUNTER.fullmatch(name)
+    }
 
 
 def best_match(sheet: Sheet, keys: dict[str, Any], chosen: str | None) -> Match | None:
@@ -96,6 +106,8 @@ def best_match(sheet: Sheet, keys: dict[str, Any], chosen: str | None) -> Match 
 
 def _with_first_row(match: Match, known: Any) -> Match:
     """A header that is itself an id was really the first row."""
+    if match.found == len(known):
+        return match
     first = positions(pd.Series([match.column], dtype="str"), known)
     if first[0] < 0 or first[0] in match.unit:
         return match

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
-from engine.errors import InputError, listing, suggestion
+from engine.errors import InputError, suggestion
 from engine.files import limits
-from engine.geography.model import Geography, Note
+from engine.geography.model import Geography
 from engine.inputs import matching, namings
 from engine.inputs.assigning import Claims, SeveralPlans, make_plan
 from engine.inputs.blocks import Blocks, block_column, check_listed, listed_blocks, load_blocks
@@ -84,10 +84,7 @@ class PlanReader:
     def _from_units(self, source: PlanSource, match: matching.Match) -> Claims:
         matching.refuse_guesswork(match)
         claims = _whole(*_listed(source, match, len(self.people)))
-        if not (strangers := match.strangers()):
-            return claims
-        text = f"Ids that are no unit's are passed over ({len(strangers):,}: {listing(strangers)})."
-        return replace(claims, notes=(Note("unmatched", text),))
+        return replace(claims, notes=self.units.notes_on(match))
 
     def _from_blocks(self, source: PlanSource, sheet: Sheet, column: str) -> Claims:
         blocks = listed_blocks(sheet, column, self.units, self.blocks)

@@ -9,6 +9,7 @@ CREDIT = (
     "Census Bureau and the Voting and Election Science Team; each download's LICENSE file names "
     "its other sources. CC BY-SA 4.0; not to be sold."
 )
+BLOCKS_CREDIT = "Block populations from the U.S. Census Bureau, by way of Dave's Redistricting."
 ON_BLOCK_GROUPS = ("CA", "HI", "OR", "WV")
 
 

@@ -15,7 +15,7 @@ from engine.geography.model import Geography, Note, note_on
 from engine.inputs import matching
 from engine.inputs.cache import Stored, unpack_shapes
 from engine.inputs.columns import Columns, Source, spread_over
-from engine.inputs.sheets import Files, Sheet
+from engine.inputs.sheets import Files, Sheet, find_name
 from engine.inputs.states import BY_FIPS, State
 from engine.study.model import Study
 from engine.study.sources import TableSource
@@ -63,6 +63,9 @@ class Units:
 
     def match(self, sheet: Sheet, chosen: str | None) -> matching.Match | None:
         keys = {self.id_name: self.id_text}
+        if chosen is None and self.id_name != matching.ROW_NUMBER:
+            # A counter is trusted once the user has made it the units' id.
+            chosen = find_name(self.id_name, matching.counters(sheet.names))
         match = matching.best_match(sheet, keys, chosen)
         whole = min(len(sheet.table), len(self.geography.ids))
         if match is None or match.found < whole or self.id_name == matching.ROW_NUMBER:
@@ -72,6 +75,16 @@ class Units:
         if match is None or match.strangers():
             matching.refuse_rounded_ids(sheet, chosen)
         return match
+
+    def notes_on(self, match: matching.Match) -> tuple[Note, ...]:
+        """How a file was matched, where that is not plain, and what was left over."""
+        said = []
+        if match.key != self.id_name or match.key == matching.ROW_NUMBER:
+            said.append(f'Its column "{match.column}" was matched to the units\' {match.key}.')
+        if strangers := match.strangers():
+            rows = counted(len(strangers), "id")
+            said.append(f"Left out, as matching no unit: {rows} ({listing(strangers)}).")
+        return (Note("matching", f'"{match.sheet.file}": {" ".join(said)}'),) if said else ()
 
 
 def load_units(study: Study, folder: Path, cache: Path) -> Units:
@@ -180,12 +193,7 @@ def join(units: Units, table: TableSource) -> None:
     values = match.sheet.table.drop(columns=match.column)
     row = matching.one_row_each(match, values, len(ids), "different values")
     units.columns.add(Source(match.sheet, row), skip=match.column)
-    if strangers := match.strangers():
-        text = (
-            f'{counted(len(strangers), "row")} of "{sheet.file}" matched no unit, and whatever '
-            f"they count is left out: {listing(strangers)}."
-        )
-        units.columns.notes.append(Note("unmatched", text))
+    units.columns.notes += units.notes_on(match)
 
 
 def _spread(units: Units, table: TableSource, population: str | None) -> None:

@@ -140,7 +140,7 @@ def large(units, folder, scratch):
 @click.option("--blocks", type=Path, help="A folder in which to keep the generated blocks.")
 @click.option("--size", multiple=True, type=int, default=(10_000, 100_000, 350_000))
 def main(blocks, size):
-    warnings.simplefilter("ignore")
+    warnings.showwarning = lambda *_: None  # the peers reset the filters
     data = Path(os.environ["DISTRICTLENS_TEST_DATA"]).resolve()
     with tempfile.TemporaryDirectory() as scratch:
         graphs(data)

@@ -55,6 +55,8 @@ def test_the_childs_refusals_arrive_whole(tmp_path):
     with pytest.raises(SeveralLayers) as refusal:
         folder.load(folder.add("both.zip", zipped(both)))
     assert refusal.value.choices == ["a.shp", "b.shp"]
+    without_index = {name: data for name, data in both.items() if name in ("a.shp", "a.dbf")}
+    assert len(folder.load(folder.add("a.zip", zipped(without_index))).population) == 2
     with pytest.raises(InputError, match=r'"Peña\.geojson" is not valid JSON'):
         folder.load(folder.add("Peña.geojson", "{oops"))
 

@@ -41,7 +41,12 @@ SAVED = {
     "total.csv": CLEAN + "Total,4\n",
     "plan.zip": zipped({"README.txt": "About", "maps/plan.csv": CLEAN, "__MACOSX/._plan.csv": "x"}),
     "plan.xlsx": workbook(
-        [["Title"], [], ["id", "district"], *([f"u{u}", 1 + u // 2] for u in range(4))]
+        [
+            ["Title", None],
+            [None, None],
+            ["id", "district"],
+            *([f"u{u}", 1 + u // 2] for u in range(4)),
+        ]
     ),
     "districtr.json": json.dumps(
         {"assignment": {"u0": 0, "u1": [0], "u2": 1, "u3": [1]}, "parts": []}
@@ -127,6 +132,11 @@ def test_ids_that_differ_only_in_zeros_stay_apart(folder):
     assert labels_of(folder.plan(table, "id,district\n1,A\n01,B\n")) == ["B", "A"]
 
 
+def test_a_row_counter_matches_once_it_is_the_units_id(folder):
+    table, sections = grid(1, 2, FID=[7, 8]), {"units": {"id": "FID"}}
+    assert labels_of(folder.plan(table, "fid,d\n8,A\n7,B\n", sections=sections)) == ["B", "A"]
+
+
 def test_a_plan_may_use_another_id_column(folder):
     table = grid(1, 4, VTD=list("wxyz"), GEOID=list("abcd"))
     assert labels_of(folder.plan(table, "vtd,d\nw,1\nx,1\ny,2\nz,2\n")) == list("1122")
@@ -139,6 +149,7 @@ def test_a_plan_may_use_another_id_column(folder):
         (ROW, CLEAN + "u1,2\n", "more than once with different districts: u1"),
         (ROW, listing("aAbb"), 'letter case or punctuation: "a" and "A"'),
         (ROW, "id,district\nx1,1\nx2,2\n", r"\(x1 and x2\) are not those of the units"),
+        (grid(1, 2, FID=[1, 2]), "FID,id,district\n1,x,A\n2,y,B\n", "are not those of the units"),
         (ROW, "id\nu0\nu1\n", "only one column"),
         (ROW, "id,district\n", "no rows"),
         (ROW, "", "is empty"),
