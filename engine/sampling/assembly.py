@@ -11,7 +11,7 @@ from engine.sampling.problem import describe_breach
 from engine.sampling.shape import Recipe, blank_plans
 
 # A plan is given up after this much work, in units times attempts, but no fewer attempts than:
-EFFORT, FEWEST_ATTEMPTS, MOST_ATTEMPTS = 10**6, 10, 20_000
+EFFORT, FEWEST_ATTEMPTS, MOST_ATTEMPTS = 3 * 10**5, 10, 5000
 
 # One attempt at a plan of connected districts in tolerance. It may break the other rules.
 Attempt = Callable[[Recipe, Parts, Array], Ledger | None]

@@ -39,7 +39,6 @@ HEURISTIC = (
     "Weighting ReCom by a score is a heuristic with no known distribution. Reversible ReCom "
     "weights plans exactly."
 )
-START, SCORE = ("start", "fill"), ("weights", "beta")
 
 
 def _advance_recom(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Array, Array]:
@@ -58,7 +57,6 @@ SAMPLERS = {
         starts.start,
         _advance_recom,
         paces.recom,
-        options=("pairs", "tree", "merge", *START, *SCORE),
         favours_regions=True,
     ),
     "reversible-recom": Sampler(
@@ -67,7 +65,6 @@ SAMPLERS = {
         starts.start,
         reversible.advance,
         paces.reversible_recom,
-        options=("cut_bound", *START, *SCORE),
     ),
     "flip": Sampler(
         "Flip",
@@ -75,7 +72,6 @@ SAMPLERS = {
         starts.start,
         flip.advance,
         paces.flip,
-        options=START,
         caveat=MIXES_BADLY,
     ),
     "uniform-flip": Sampler(
@@ -84,7 +80,6 @@ SAMPLERS = {
         starts.start,
         uniform_flip.advance,
         paces.uniform_flip,
-        options=START,
         caveat=MIXES_BADLY,
     ),
     "weighted-flip": Sampler(
@@ -93,8 +88,6 @@ SAMPLERS = {
         starts.start,
         metropolis.advance_weighted,
         paces.weighted_flip,
-        options=(*START, *SCORE),
-        needs_weights=True,
         caveat=SMALL_MOVES,
     ),
     "annealing": Sampler(
@@ -103,8 +96,6 @@ SAMPLERS = {
         starts.start,
         metropolis.advance_annealing,
         paces.annealing,
-        options=("hot_steps", "cooling_steps", "cold_steps", *START, *SCORE),
-        needs_weights=True,
         caveat="Annealing cools too quickly to have a known distribution, and its districts tend "
         "to return to where they began. Prefer ReCom for any finding.",
     ),
@@ -114,8 +105,6 @@ SAMPLERS = {
         tempering.start,
         tempering.advance,
         paces.tempering,
-        options=("rungs", "hottest", "swap_every", *START, *SCORE),
-        needs_weights=True,
         caveat=SMALL_MOVES,
     ),
     "cluster-flip": Sampler(
@@ -124,7 +113,6 @@ SAMPLERS = {
         starts.start,
         metropolis.advance_clusters,
         paces.cluster_flip,
-        options=("bond", "softness", *START, *SCORE),
         caveat=SMALL_MOVES,
     ),
     "tree-split": Sampler(
@@ -133,7 +121,6 @@ SAMPLERS = {
         tree_split.start,
         tree_split.advance,
         paces.tree_split,
-        options=("tree",),
         favours_regions=True,
         caveat=UNKNOWN_LAW,
     ),
@@ -143,7 +130,6 @@ SAMPLERS = {
         first_plan(merge_and_balance.attempt),
         independent(merge_and_balance.attempt),
         paces.merge_and_balance,
-        options=("choice",),
         caveat=UNKNOWN_LAW,
     ),
     "flood-fill": Sampler(
@@ -152,7 +138,6 @@ SAMPLERS = {
         first_plan(flood_fill.attempt),
         independent(flood_fill.attempt),
         paces.flood_fill,
-        options=("fill",),
         caveat=UNKNOWN_LAW,
     ),
     "evolutionary": Sampler(
@@ -161,8 +146,6 @@ SAMPLERS = {
         evolutionary.start,
         evolutionary.advance,
         paces.evolutionary,
-        options=("pool", "seeding", "crossover", "threshold", "weights"),
-        needs_weights=True,
         caveat=UNKNOWN_LAW,
     ),
     "imported": Sampler(
@@ -171,7 +154,6 @@ SAMPLERS = {
         _never_drawn,
         _never_drawn,
         paces.imported,
-        options=("files",),
         caveat="These plans were drawn elsewhere, under rules that District Lens cannot see.",
     ),
 }

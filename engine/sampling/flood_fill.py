@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints
 from engine.compiled import inlined, kernel, signed, subroutine
+from engine.sampling.backtracking import any_unit, dissolve, take_back
 from engine.sampling.contiguity import Search, can_leave, new_search
 from engine.sampling.ledger import Ledger, Problem, in_tolerance, move, new_ledger
 from engine.sampling.parts import Parts
@@ -17,7 +18,7 @@ from engine.sampling.random import below
 from engine.sampling.shape import Recipe
 from engine.sampling.trees import window
 
-SEEDS_PER_DISTRICT = 8
+SEEDS_PER_DISTRICT, SETBACKS_PER_DISTRICT = 12, 2
 
 
 class Growth(NamedTuple):
@@ -56,16 +57,17 @@ def attempt(recipe: Recipe, parts: Parts, rng: Array) -> Ledger | None:
 @kernel
 def _fill(problem: Problem, ledger: Ledger, growth: Growth, labels: Ints, rng: Array) -> bool:
     """Divide district `labels[0]` among all the labels."""
-    rest, uncut, setbacks = labels[0], len(labels), 0
-    while uncut > 1 and setbacks < SEEDS_PER_DISTRICT:
+    rest, uncut, seeds, setbacks = labels[0], len(labels), 0, 0
+    while uncut > 1 and setbacks < SETBACKS_PER_DISTRICT * len(labels):
         new = labels[uncut - 1]
         if _grow(problem, ledger, growth, rest, new, uncut, rng):
-            uncut, setbacks = uncut - 1, 0
+            uncut, seeds = uncut - 1, 0
             continue
-        setbacks += 1
-        for unit in range(len(ledger.plan)):
-            if ledger.plan[unit] == new:
-                move(problem, ledger, unit, rest)
+        dissolve(problem, ledger, new, rest)
+        seeds += 1
+        if seeds == SEEDS_PER_DISTRICT:
+            seeds, setbacks = 0, setbacks + 1
+            uncut = take_back(problem, ledger, labels, uncut, setbacks // len(labels), rng)
     return uncut == 1 and in_tolerance(problem, ledger.people[rest])
 
 
@@ -79,10 +81,7 @@ def _grow(
     growth.listed[:] = growth.entered[:] = False
     for axis in range(2):
         growth.box[0, axis], growth.box[1, axis] = np.inf, -np.inf
-    seed = below(rng, len(ledger.plan))
-    while ledger.plan[seed] != rest:
-        seed = below(rng, len(ledger.plan))
-    growth.frontier[0], size = seed, 1
+    growth.frontier[0], size = any_unit(ledger, rest, rng), 1
     while size > 0 and ledger.people[new] < share:
         position = _most_wanted(growth, size, rng)
         unit = growth.frontier[position]

@@ -13,49 +13,34 @@ from engine.sampling.catalogue import SAMPLERS
 from engine.sampling.objective import Objective, new_objective
 from engine.sampling.scope import Scope
 from engine.sampling.shape import Recipe
-from engine.study.sampler import SamplerSettings, Weights
+from engine.study.sampler import OPTIONS, SamplerSettings, Weights
 
-COMMON_SETTINGS = ("method", "chains", "burn_in", "thin", "seed")
-LENGTH_SETTINGS = ("steps", "min_steps", "max_steps", "workers")
 DEFAULT_WEIGHTS = Weights(cut_edges=1)
 MOST_POOL_CELLS = 10**8  # plans in an evolving pool, times units
 
 
-def options_read(settings: SamplerSettings) -> list[str]:
-    sampler = SAMPLERS[settings.method]
-    idle = {
-        "fill": "flood-fill" not in (settings.method, settings.start),
-        "beta": settings.weights is None and not sampler.needs_weights,
-    }
-    return [option for option in sampler.options if not idle.get(option)]
-
-
-def without_unread(settings: SamplerSettings) -> SamplerSettings:
-    """For a form, whose controls for another method's options have gone from view."""
-    read = {*COMMON_SETTINGS, *LENGTH_SETTINGS, *options_read(settings)}
-    return SamplerSettings(**{name: value for name, value in settings if name in read})
-
-
 def checked_settings(settings: SamplerSettings, favoured: Sequence[str]) -> SamplerSettings:
     """Refuse whatever the sampler would otherwise drop in silence, and fill in its defaults."""
-    sampler, read = SAMPLERS[settings.method], without_unread(settings)
-    if unread := [name for name, value in settings if value != getattr(read, name)]:
+    sampler, options = SAMPLERS[settings.method], OPTIONS[settings.method]
+    if unread := [
+        key for key, usual in settings.unread().items() if getattr(settings, key) != usual
+    ]:
         needs = {"fill": ' without start = "flood-fill"', "beta": " without weights"}
-        why = needs.get(unread[0], "") if len(unread) == 1 and unread[0] in sampler.options else ""
+        why = needs.get(unread[0], "") if len(unread) == 1 and unread[0] in options else ""
         raise InputError(
             f"{sampler.title} has no use for the setting {listing(unread)}{why}. Remove it, or "
             "choose another method."
         )
     if favoured and (not sampler.favours_regions or settings.tree == "uniform"):
         who = 'tree = "uniform"' if sampler.favours_regions else sampler.title
-        weigh = " or weight" if "weights" in sampler.options else ""
+        weigh = " or weight" if "weights" in options else ""
         raise InputError(
             f"{who} cannot favour keeping {listing(favoured)} together. Use ReCom with minimum "
             f'trees, or set them to "ignore" and cap{weigh} their splits instead.'
         )
-    if "tree" in sampler.options and settings.tree is None:
+    if "tree" in options and settings.tree is None:
         settings = settings.replace(tree="minimum" if favoured else "uniform")
-    if sampler.needs_weights and settings.weights is None:
+    if settings.needs_weights and settings.weights is None:
         settings = settings.replace(weights=DEFAULT_WEIGHTS)
     return settings
 

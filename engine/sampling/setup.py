@@ -13,7 +13,6 @@ from engine.measures.regions import count_splits
 from engine.sampling.catalogue import SAMPLERS, sampler_for
 from engine.sampling.ledger import UNLIMITED, Problem
 from engine.sampling.options import (
-    COMMON_SETTINGS,
     checked_settings,
     equipped,
     find_group,
@@ -32,6 +31,8 @@ from engine.study.sampler import SamplerSettings
 TIGHTEST_DEFAULT, LOOSEST_DEFAULT = 0.01, 0.05
 # Nearer the edge of the tolerance than this, a region's districts have too little room to vary.
 FEASIBLE_SHARE_OF_TOLERANCE = 0.75
+TOY_UNITS = 64  # up to here, a tolerance of 100% or more is taken to mean contiguity alone
+COMMON_SETTINGS = ("method", "chains", "burn_in", "thin", "seed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class Setup:
         given, recipe = self.study.sampler, self.unweighted
         # Options left alone stay out, so that adding an option keeps the key of every stored run.
         settings = given.model_dump(include=set(COMMON_SETTINGS))
-        settings |= given.model_dump(include=set(self.sampler.options), exclude_defaults=True)
+        settings |= given.model_dump(include=set(given.options_read), exclude_defaults=True)
         settings["files"] = self.imported
         aims = [
             part
@@ -163,6 +164,11 @@ def _population_rules(inputs: Inputs, scope: Scope) -> tuple[Rules, float, float
     people = np.bincount(scope.assignment, inputs.population[scope.inside], len(scope.districts))
     if not people.sum() > 0:
         raise InputError("Nobody lives in the districts to redraw. Check the population column.")
+    if (asked := rules.population_tolerance or 0) >= 1 and len(scope.inside) > TOY_UNITS:
+        raise InputError(
+            f"A population tolerance of {asked:g} means {asked:.0%}. It is a fraction of the "
+            "ideal: write 0.02 for 2%."
+        )
     own = float(people.mean())
     whole = float(inputs.population[plan.assignment >= 0].sum() / len(plan.labels))
 

@@ -52,9 +52,7 @@ class Sampler:
     start: Callable[[Recipe, Array], Array]
     advance: Callable[[Recipe, Array, Ints, Array], tuple[Array, Array]]
     pace: Callable[[Recipe], Pace]
-    options: tuple[str, ...] = ()  # the settings that it reads beyond the common ones
     favours_regions: bool = False  # whether it honours a strength on counties and other regions
-    needs_weights: bool = False  # whether it is pointless without the score J
     caveat: str = ""  # said with every result
 
 

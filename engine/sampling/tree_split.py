@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array, Ints
-from engine.compiled import inlined, kernel, signed, subroutine
+from engine.compiled import kernel, subroutine
 from engine.errors import InputError, listing
-from engine.sampling.ledger import Ledger, Problem, breach, in_tolerance, move, new_ledger
+from engine.sampling.backtracking import any_unit, take_back
+from engine.sampling.ledger import Ledger, Problem, breach, in_tolerance, new_ledger
 from engine.sampling.parts import Parts, separate_parts
-from engine.sampling.patch import merge
 from engine.sampling.problem import describe_breach, with_tolerance
-from engine.sampling.random import below, generator
+from engine.sampling.random import generator
 from engine.sampling.recom import recombine
 from engine.sampling.shape import Recipe, blank_plans
 from engine.sampling.trees import (
@@ -125,16 +125,9 @@ def _split(
             uncut -= 1
             effort -= forester.patch.size[0]
             continue
-        # What is left cannot be cut. Take back some districts beside it, more after many setbacks.
-        effort -= TREES_PER_DISTRICT * forester.patch.size[0]
+        effort -= TREES_PER_DISTRICT * forester.patch.size[0] + len(ledger.plan) // 16
         setbacks += 1
-        for _ in range(min(1 + below(rng, 1 + setbacks // 4), len(labels) - uncut)):
-            freed = _dissolve_a_neighbour(problem, ledger, forester, rest, rng)
-            for position in range(uncut, len(labels)):
-                if labels[position] == freed:
-                    labels[position] = labels[uncut]
-            labels[uncut] = freed
-            uncut += 1
+        uncut = take_back(problem, ledger, labels, uncut, setbacks, rng)
     return uncut == 1 and in_tolerance(problem, ledger.people[rest])
 
 
@@ -149,37 +142,13 @@ def cut_district(
     rng: Array,
 ) -> bool:
     """Cut district `new` from district `rest`, which has the people for `uncut` districts."""
-    survey(problem, ledger.plan, forester, _any_unit(ledger, rest, rng), rest)
+    survey(problem, ledger.plan, forester, any_unit(ledger, rest, rng), rest)
     low, high = window(problem, ledger.people[rest], uncut)
     if not find_cuts(forester, low, high, TREES_PER_DISTRICT, rng):
         return False
     choose_cut(problem, forester.patch, low, high, rng)
     assign_sides(problem, ledger, forester.patch, new, rest)
     return True
-
-
-@inlined
-def _any_unit(ledger: Ledger, district: int, rng: Array) -> int:
-    while True:
-        unit = below(rng, len(ledger.plan))
-        if ledger.plan[unit] == district:
-            return unit
-
-
-@inlined
-def _dissolve_a_neighbour(
-    problem: Problem, ledger: Ledger, forester: Forester, rest: int, rng: Array
-) -> int:
-    while True:
-        edge, end = below(rng, len(problem.edges)), below(rng, 2)
-        unit = signed(problem.edges[edge, end])
-        district = signed(ledger.plan[unit])
-        if district != rest and ledger.plan[problem.edges[edge, 1 - end]] == rest:
-            break
-    merge(problem, ledger.plan, forester.patch, unit, district)
-    for node in range(forester.patch.size[0]):
-        move(problem, ledger, forester.patch.unit[node], rest)
-    return int(district)
 
 
 @kernel

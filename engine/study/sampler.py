@@ -1,8 +1,8 @@
 """How the neutral plans are drawn."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from engine.study.base import Name, Section, Share
 
@@ -24,6 +24,23 @@ Method = Literal[
     "evolutionary",
     "imported",
 ]
+_START, _SCORE = ("start", "fill"), ("weights", "beta")
+# The settings that each method reads beyond the common ones.
+OPTIONS: dict[Method, tuple[str, ...]] = {
+    "recom": ("pairs", "tree", "merge", *_START, *_SCORE),
+    "reversible-recom": ("cut_bound", *_START, *_SCORE),
+    "flip": _START,
+    "uniform-flip": _START,
+    "weighted-flip": (*_START, *_SCORE),
+    "annealing": ("hot_steps", "cooling_steps", "cold_steps", *_START, *_SCORE),
+    "tempering": ("rungs", "hottest", "swap_every", *_START, *_SCORE),
+    "cluster-flip": ("bond", "softness", *_START, *_SCORE),
+    "tree-split": ("tree",),
+    "merge-and-balance": ("choice",),
+    "flood-fill": ("fill",),
+    "evolutionary": ("pool", "seeding", "crossover", "threshold", "weights"),
+    "imported": ("files",),
+}
 Weight = Annotated[float, Field(ge=0, le=10**6)]
 
 
@@ -83,6 +100,28 @@ class SamplerSettings(Section):
     crossover: float = Field(0.1, ge=0, le=1)
     threshold: float | None = Field(None, ge=0, le=10**12)
     files: tuple[EnsembleFile, ...] = Field((), max_length=64)
+
+    @property
+    def needs_weights(self) -> bool:
+        return self.method in ("weighted-flip", "annealing", "tempering", "evolutionary")
+
+    @property
+    def options_read(self) -> list[str]:
+        idle = {
+            "fill": "flood-fill" not in (self.method, self.start),
+            "beta": self.weights is None and not self.needs_weights,
+        }
+        return [option for option in OPTIONS[self.method] if not idle.get(option)]
+
+    def unread(self) -> dict[str, Any]:
+        """The other options, with their defaults."""
+        others = set().union(*OPTIONS.values()) - set(self.options_read)
+        return {name: f.default for name, f in type(self).model_fields.items() if name in others}
+
+    @model_serializer(mode="wrap")
+    def _without_idle_options(self, dump: SerializerFunctionWrapHandler) -> Any:
+        idle = {name for name, default in self.unread().items() if getattr(self, name) == default}
+        return {name: value for name, value in dump(self).items() if name not in idle}
 
 
 class LocalTest(Section):

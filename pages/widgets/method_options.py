@@ -7,8 +7,7 @@ from pydantic import BaseModel
 
 from engine.errors import InputError
 from engine.inputs.model import COUNTIES, Inputs
-from engine.sampling.catalogue import SAMPLERS
-from engine.sampling.options import DEFAULT_WEIGHTS, options_read, without_unread
+from engine.sampling.options import DEFAULT_WEIGHTS
 from engine.study.sampler import SamplerSettings, Weights
 from pages.widgets.text import problems
 
@@ -61,7 +60,7 @@ def method_options(settings: SamplerSettings, inputs: Inputs) -> SamplerSettings
     if settings.method == "imported":
         return settings
     with problems():
-        options, changes = options_read(settings), dict[str, Any]()
+        options, changes = settings.options_read, dict[str, Any]()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             for name in options:
                 if name in CHOICES:
@@ -70,7 +69,8 @@ def method_options(settings: SamplerSettings, inputs: Inputs) -> SamplerSettings
                     changes[name] = _number(settings, name, *NUMBERS[name])
         if "weights" in options:
             changes["weights"] = _weights(settings, inputs)
-        return without_unread(settings.replace(**changes))
+        chosen = settings.replace(**changes)
+        return chosen.replace(**chosen.unread())
     return settings
 
 
@@ -101,7 +101,7 @@ def _number(section: BaseModel, name: str, label: str, step: float, meaning: str
 
 
 def _weights(settings: SamplerSettings, inputs: Inputs) -> Weights | None:
-    saved, required = settings.weights, SAMPLERS[settings.method].needs_weights
+    saved, required = settings.weights, settings.needs_weights
     is_on = saved is not None
     if not (required or st.toggle("Weight plans by a score", is_on, key=_key("on", is_on))):
         return None

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+
+from engine.analysis.local_test import (
+    InPiecesError,
+    count_as_extreme,
+    nearest_connected,
+    p_value,
+    prepare,
+    run_trial,
+    walk,
+)
+from engine.errors import InputError
+from engine.geography.graph import Graph
+from engine.lessons.enumeration import all_plans
+from engine.measures.tree_counts import TreeCounter
+from engine.runs.crew import local_crew
+from engine.runs.folder import RunFolder
+from engine.runs.local_test import run_here, stored_sentences
+from engine.runs.runner import execute
+from engine.sampling.problem import new_problem
+from engine.sampling.random import generator
+from engine.sampling.setup import set_up
+from engine.sampling.shape import Recipe
+from engine.study.sampler import LocalTest, SamplerSettings
+from tests.sampling.studies import assert_valid, cut_counts, grid_inputs, split_counts
+
+WALKS = pytest.mark.parametrize("method", ["uniform-flip", "reversible-recom"])
+LOOSE = {"population_tolerance": 0.15, "counties": "ignore"}
+
+
+def highest(**changes):
+    return LocalTest(**{"measure": "Vote.rank_1", "direction": "high", "length": 5000, **changes})
+
+
+@WALKS
+def test_it_rejects_no_more_often_than_its_level(method):
+    """Plans come from the chain's own distribution, and the walks are far too short to mix."""
+    graph, rng = Graph.grid(4, 5), np.random.default_rng(1)
+    problem = new_problem(graph, rng.integers(5, 15, 20).astype(float), 3, 0.3)
+    plans, votes = all_plans(problem), rng.random(20)
+    weights = 10 ** (TreeCounter(graph).log10_forests(plans) * (method != "uniform-flip"))
+    recipe, tails = Recipe(problem, SamplerSettings(method=method)), []
+    for trial, start in enumerate(rng.choice(plans, 500, p=weights / weights.sum())):
+        visited = np.vstack(list(walk(recipe, start, 999, generator(trial))))
+        values = ((visited[:, None] == np.arange(3)[:, None]) @ votes).max(axis=1)
+        tails.append(count_as_extreme(values, "high"))
+    for level in (0.05, 0.1, 0.2, 0.5):
+        assert np.mean([p_value(tail, 1000) <= level for tail in tails]) <= level
+    assert min(tails) <= 20, "no plan ever looked extreme, so the levels were not put to the test"
+
+
+def test_ties_the_plan_itself_and_undefined_values_count():
+    values = np.array([0.3, 0.1 + 0.2, 0.5, 0.1, 0.2, np.nan])
+    assert (count_as_extreme(values, "high"), count_as_extreme(values, "low")) == (4, 5)
+    assert (p_value(1, 20_000), p_value(3, 4)) == (0.01, 1)
+
+
+@WALKS
+def test_a_packed_district_is_found_and_only_in_its_own_direction(method):
+    setup = set_up(grid_inputs(16, rules={**LOOSE, "population_tolerance": 0.02}))
+    packed, opposite = (
+        run_trial(prepare(setup, highest(method=method, direction=end))) for end in ("high", "low")
+    )
+    assert packed.value == pytest.approx(np.linspace(0, 1, 256)[-64:].mean())
+    assert packed.p < 0.1 and opposite.p == 1
+    assert packed == run_trial(prepare(setup, highest(method=method)))
+
+
+def test_rules_are_widened_to_admit_the_plan_and_then_kept():
+    assignment = np.minimum((np.arange(64) + 3) // 16, 3)
+    floor = {"group": "Group", "share": 0.7, "districts": 2}
+    rules = {"population_tolerance": 0.05, "max_cut_edges": 20, "group_districts": [floor]}
+    inputs = grid_inputs(assignment=assignment, rules=rules)
+    trial, graph = prepare(set_up(inputs), highest()), inputs.geography.graph
+    said = " ".join(trial.notes)
+    assert "widened from 5% to 18.75%" in said and "raised to the plan's 27" in said
+    assert "up to 6 counties" in said and "lowered to the plan's" in said
+    plans = np.vstack(list(walk(trial.recipe, trial.plan, 500, generator(1))))
+    assert np.array_equal(plans[0], assignment) and len(plans) == 501
+    assert_valid(graph, inputs.population, plans, 4, 0.1875)
+    assert cut_counts(graph, plans).max() == 27
+    assert split_counts(inputs.regions["counties"].of_unit, plans).max() == 6
+
+
+def test_a_plan_in_pieces_is_tested_only_as_the_nearest_valid_plan():
+    assignment, people = np.arange(64) // 16, np.full(64, 100)
+    assignment[63] = 0
+    setup = set_up(grid_inputs(people=people, assignment=assignment, rules=LOOSE))
+    with pytest.raises(InPiecesError, match=r"1 district in pieces.*\(1\).*moves 100 people"):
+        prepare(setup, highest())
+    trial = prepare(setup, highest(nearest_valid=True))
+    assert np.array_equal(trial.plan, np.arange(64) // 16) and trial.people_moved == 100
+
+
+def test_stray_pieces_within_stray_pieces_are_mended():
+    path, people = Graph.grid(1, 7), np.array([9.0, 1, 1, 1, 1, 9, 9])
+    mended = nearest_connected(path, np.array([0, 1, 2, 0, 2, 1, 2]), people)
+    assert path.components(mended).max() == 2
+    assert mended[[0, 5, 6]].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"measure": "Vote.seat"}, 'Did you mean "Vote.seats"'),
+        ({"measure": "Vote.gerrymandering_index"}, "cannot use the measure"),
+        ({"plan": "Plam"}, 'Did you mean "Plan"'),
+        ({"measure": "Vote.declination"}, "undefined"),
+    ],
+)
+def test_refusals(changes, cause):
+    with pytest.raises(InputError, match=cause):
+        prepare(set_up(grid_inputs(group=np.full(64, 0.7))), highest(**changes))
+
+
+def test_every_test_of_a_plan_is_reported(tmp_path):
+    def results_of(**data):
+        setup = set_up(grid_inputs(rules=LOOSE, sampler={"steps": 100}, **data))
+        run.prepare(setup, tmp_path, copy_inputs=False)
+        with local_crew(lambda: 1) as crew:
+            return execute(run, setup, crew)
+
+    run = RunFolder(tmp_path)
+    results = results_of()
+    assert stored_sentences(run, results) == []
+    for test in (highest(), highest(), highest(measure="Vote.seats", direction="low")):
+        run_here(run, results, [prepare(results.setup, test)])
+    first, second, warning = stored_sentences(run, results)
+    assert "Highest district (88.1%)" in first and "5,001 plans visited" in first
+    assert "favourable to Republicans" in second and "under 0.025" in warning
+    assert "no longer uses" in stored_sentences(run, results_of(group=np.full(64, 0.7)))[0]
+    assert stored_sentences(run, results_of(assignment=np.arange(64) % 8 // 2)) == []
