@@ -85,13 +85,14 @@ class Scorer:
     def score_slowly(self, plans: Array) -> Scores:
         """Reock and spanning-tree counts, which cost far more than all the rest together."""
         scores = {"log_spanning_trees": self._tree_counter.log10_forests(plans)}
+        return scores | ({"reock": self.reock(plans)} if "reock" in self.slow_keys else {})
+
+    def reock(self, plans: Array) -> Floats:
         area, districts = self.tallier.area, self.tallier.districts
-        if "reock" in self.slow_keys:
-            areas = np.array([np.bincount(plan, area, districts) for plan in plans])
-            circles = np.pi * enclosing_radii(self._hulls, plans, districts) ** 2
-            with np.errstate(invalid="ignore"):
-                scores["reock"] = (areas.reshape(circles.shape) / circles).mean(axis=1)
-        return scores
+        areas = np.array([np.bincount(plan, area, districts) for plan in plans])
+        with np.errstate(invalid="ignore"):
+            shares = areas / (np.pi * enclosing_radii(self._hulls, plans, districts) ** 2)
+        return np.asarray(shares.mean(axis=1))
 
     def describe(self, scores: Scores) -> dict[str, Measure]:
         """The measures among those scores, the map's first."""

@@ -16,6 +16,7 @@ from engine.measures.regions import splitting
 from engine.measures.roundness import enclosing_radii, unit_hulls
 from engine.measures.tally import Tallier, outer_perimeter
 from engine.measures.tree_counts import TreeCounter
+from tests.measures.peer import gerrytools_evaluator
 from tests.real_states import north_carolina
 from tests.toy_state import toy_study
 
@@ -128,16 +129,6 @@ def test_continuity(toy):
     assert scores["incumbents_paired"].tolist() == paired
     assert scores["core_retention"][1] == 1
     assert 1 / 3 < scores["core_retention"][0] < 0.4
-
-
-def gerrytools_evaluator(setup, *metrics):
-    inputs, race = setup.inputs, setup.inputs.elections[0]
-    columns = {"people": inputs.population, "d": race.first, "r": race.second}
-    columns["county"] = inputs.regions["counties"].of_unit
-    graph = nx.empty_graph(len(inputs.population))
-    graph.add_edges_from(inputs.geography.graph.edges.tolist())
-    frame = inputs.geography.shapes.to_frame("geometry").assign(**columns)
-    return scoring.PlanEvaluator(graph, geometry=frame).add_metrics(*metrics)
 
 
 @pytest.mark.slow

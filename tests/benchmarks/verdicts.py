@@ -1,0 +1,124 @@
+"""Default runs on real states: python -m tests.benchmarks.verdicts [runs | scoring | errors]"""
+
+import sys
+import time
+
+import numpy as np
+from gerrytools import scoring
+
+from engine.analysis.results import scorer_for
+from engine.runs.crew import core_count
+from engine.sampling.random import generator
+from tests.analysis.calibration import independent_plans, p_values_of, planted
+from tests.benchmarks.common import row, setup_of, table, timed_run
+from tests.measures.peer import gerrytools_evaluator
+from tests.real_states import REGION, north_carolina, north_carolina_in_full, pennsylvania, virginia
+
+
+def runs():
+    table(
+        "State",
+        "Counties",
+        "Steps a chain",
+        "Seconds",
+        "Of that, analysis",
+        "Split: plan, ensemble",
+        "Verdicts",
+    )
+    timed_run(setup_of(virginia().replace(sampler={"steps": 500})), 1)  # loads the kernels
+    for state in (virginia, north_carolina, pennsylvania):
+        for counties in ("ignore", "match"):
+            setup = setup_of(state(counties=counties))
+            results, spent, _ = timed_run(setup, core_count())
+            ensemble, tallier = results.ensemble, results.ensemble.scorer.tallier
+            plans = setup.scope.assignment[None].repeat(200, axis=0)
+            scoring_seconds = (
+                seconds_for(tallier.tally, plans) / 200 * ensemble.sample.kept / core_count()
+            )
+            splits = results.standing(results.under_review, "counties_split")
+            verdicts = {name: results.verdict(name) for name in results.entries}
+            row(
+                setup.study.name,
+                counties,
+                f"{ensemble.sample.steps:,}",
+                f"{spent.total():.1f}",
+                f"{(spent['checking'] + scoring_seconds) / spent.total():.0%}",
+                f"{splits.value:g}, {splits.median:g}",
+                "; ".join(f"{name}: {v.call}, {v.overall}" for name, v in verdicts.items()),
+            )
+
+
+def seconds_for(function, *arguments):
+    function(*arguments)
+    began = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - began
+
+
+def scoring_speed():
+    table("Scoring 1,000 plans", "Ours, ms", "gerrytools, ms", "Ratio", "With Reock: ratio")
+    votes = ("d", "r")
+    shared = [
+        scoring.Tally("people"),
+        scoring.DistrictVoteShares(*votes),
+        scoring.MaxAbsolutePopulationDeviation("people", True),
+        scoring.CutEdges(),
+        scoring.PolsbyPopper(),
+        scoring.RegionSplits("county"),
+        scoring.RegionPieces("county"),
+        scoring.Seats(*votes),
+        scoring.EfficiencyGap(*votes),
+        scoring.SimplifiedEfficiencyGap(*votes),
+        scoring.MeanMedian(*votes),
+        scoring.PartisanBias(*votes, "observed"),
+        scoring.PartisanGini(*votes, "observed"),
+    ]
+    for state in (north_carolina, pennsylvania):
+        setup, rng = setup_of(state(counties="ignore")), generator(1)
+        recipe, scorer = setup.recipe({}), scorer_for(setup)
+        plans, _ = setup.sampler.advance(
+            recipe, setup.sampler.start(recipe, rng), 20 * np.arange(1001), rng
+        )
+        own = seconds_for(
+            lambda plans, scorer=scorer: scorer.score(scorer.tallier.tally(plans)), plans
+        )
+        theirs = seconds_for(gerrytools_evaluator(setup, *shared).evaluate_many, plans.tolist())
+        round_own = own + seconds_for(scorer.reock, plans)
+        round_theirs = seconds_for(
+            gerrytools_evaluator(setup, *shared, scoring.Reock()).evaluate_many, plans.tolist()
+        )
+        row(
+            setup.study.name,
+            f"{1000 * own:.0f}",
+            f"{1000 * theirs:.0f}",
+            f"{theirs / own:.1f}×",
+            f"{round_theirs / round_own:.1f}×",
+        )
+
+
+def errors():
+    table("Study", "Neutral plans called outliers", "Planted gerrymanders caught")
+    races = [("President 2016", "PRES16"), ("President 2012", "PRES12"), ("Governor 2017", "GOV17")]
+    elections = [
+        {"name": n, "votes": {"Democratic": f"{c}D", "Republican": f"{c}R"}} for n, c in races
+    ]
+    studies = {
+        f"Virginia region ({len(REGION)} districts), counties ignored": virginia(
+            counties="ignore"
+        ).replace(elections=elections),
+        "North Carolina, counties ignored": north_carolina_in_full(counties="ignore"),
+        "North Carolina, counties matched": north_carolina_in_full(),
+    }
+    for title, study in studies.items():
+        results = timed_run(setup_of(study), core_count())[0]
+        neutral = p_values_of(results, independent_plans(results, 1000, seed=2027)) < 0.05
+        drawn = [planted(results, "President 2016", seed % 2, seed) for seed in range(100, 140)]
+        caught = p_values_of(results, np.array(drawn)) < 0.05
+        row(title, f"{neutral.sum()} of {len(neutral):,}", f"{caught.sum()} of {len(caught)}")
+
+
+if __name__ == "__main__":
+    parts = {"runs": runs, "scoring": scoring_speed, "errors": errors}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
+        print()
