@@ -3,8 +3,9 @@
 import hashlib
 import os
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +21,11 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
         yield partial
+        for pause in (0.01, 0.05, 0.2, 1):  # Windows refuses while a page is reading the file
+            with suppress(PermissionError):
+                partial.replace(path)
+                return
+            time.sleep(pause)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -91,7 +91,11 @@ def test_bad_input_is_one_message_and_leaves_nothing_behind(toy, tmp_path, chang
 
 def test_another_study_is_refused_in_a_used_folder(toy, out):
     before, study = summary(out), toy_study(**SHORT)
-    for other in (study.replace(plans=study.plans[:1]), toy_study(**SHORT, seed=5)):
+    for other in (
+        study.replace(plans=study.plans[:1]),
+        toy_study(**SHORT, seed=5),
+        toy_study(**SHORT | {"steps": 300}),
+    ):
         said = districtlens("run", toy.file(other, "other.toml"), "--out", out, status=2)
         assert "Nothing was changed" in said
     assert summary(out) == before

@@ -33,8 +33,15 @@ class Standing:
 
     @property
     def tail(self) -> float:
-        """The share of neutral plans at least as far out, ties included."""
-        return self.equal + (self.above if self.is_high else self.below) if self.defined else 1.0
+        """Of the neutral plans that have a value, the share at least as far out, ties included."""
+        if not self.defined:
+            return 1.0
+        return (self.equal + (self.above if self.is_high else self.below)) / self.valued
+
+    @property
+    def valued(self) -> float:
+        """The share of neutral plans that have a value."""
+        return round(self.below + self.equal + self.above, 12)
 
     @property
     def distance(self) -> float:

@@ -64,17 +64,18 @@ def how_far(results: Results, standing: Standing, brief: bool = False) -> str:
     if not standing.defined:
         return "not ranked"
     side, beyond = ("higher", standing.below) if standing.is_high else ("lower", standing.above)
+    beyond, equal = round(beyond / standing.valued, 9), round(standing.equal / standing.valued, 9)
     family = results.families.get(standing.measure.family)
     if isinstance(family, Race) and standing.measure.directional:
         side = f"better for {supporters(family.parties[not standing.is_high])}"
+    whom = f"all {round(standing.plans * standing.valued):,}" if beyond == 1 else share_text(beyond)
+    where = " where defined" if standing.valued < 1 else ""
     if brief:
-        return f"Beyond all {standing.plans:,}" if beyond == 1 else f"Beyond {share_text(beyond)}"
-    if beyond == 1:
-        return f"{side} than all {standing.plans:,} plans"
+        return f"Beyond {whom}{where}"
     if beyond == 0:
-        return "the same as all plans" if standing.equal == 1 else "as low as any plan"
-    tied = f", the same as {share_text(standing.equal)}" if standing.equal >= 0.001 else ""
-    return f"{side} than {share_text(beyond)}{tied}"
+        return "the same as all plans" if equal == 1 else "as low as any plan"
+    tied = f", the same as {share_text(equal)}" if equal >= 0.001 else ""
+    return f"{side} than {whom}{' plans' * (beyond == 1)}{where}{tied}"
 
 
 def lean(results: Results, plan: str, race: Race) -> float:

@@ -94,7 +94,7 @@ def _bin_edges(values: Floats) -> Floats:
     """Values on a lattice, such as seats, get whole lattice steps, so that no bar is a fluke."""
     levels = np.unique(values[np.isfinite(values)].round(9))
     if len(levels) < 2:
-        middle = levels.sum()
+        middle = float(levels.sum())
         return middle + np.array([-0.5, 0.5]) * (1 if middle % 1 == 0 else 0.002)
     step, span = np.diff(levels).min(), levels[-1] - levels[0]
     width = step * np.ceil(span / BINS / step)

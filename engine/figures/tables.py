@@ -9,6 +9,7 @@ from engine.analysis.ensemble import Ensemble
 from engine.analysis.likeness import like_for_like
 from engine.analysis.results import Results
 from engine.analysis.standing import Standing
+from engine.analysis.verdict import p_text
 from engine.arrays import Floats
 from engine.measures.families import Race
 
@@ -115,7 +116,7 @@ def screening_table(results: Results) -> Any:
 
 
 def _rounded(p: float) -> float:
-    return float(wording.p_text(p))
+    return float(p_text(p))
 
 
 def stability_table(results: Results) -> Any:

@@ -80,7 +80,8 @@ class Tallier:
         return Tallies(sums[..., :-3].copy(), measures, signature)
 
     def _regions_and_continuity(self, plans: Array) -> dict[str, Floats]:
-        people, measures = self.columns[:, 0], {}
+        people = self.columns[:, 0]
+        measures: dict[str, Floats] = {}
         for name, of_unit in self.regions.items():
             split, pieces, entropy, _ = splitting(of_unit, people, plans)
             measures |= {

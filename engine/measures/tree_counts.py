@@ -38,13 +38,12 @@ class TreeCounter:
         place = splu(laplacian.tocsc(), "MMD_AT_PLUS_A", options={"SymmetricMode": True}).perm_c
         self._order = np.argsort(place)
         ordered = Graph.from_pairs(units, place[graph.edges])
+        parent, visited, pattern, start, filled = np.zeros((5, units), np.int64)
+        values, pivots, scratch = np.zeros((3, units))
         factor = Factor(
-            ordered.first,
-            ordered.neighbours,
-            *np.zeros((5, units), np.int64),
-            np.zeros(0, np.uint32),
-            *np.zeros((3, units)),
-        )
+            ordered.first, ordered.neighbours, parent, visited, pattern, start, filled,
+            np.zeros(0, np.uint32), values, pivots, scratch,
+        )  # fmt: skip
         _count_fill(factor, np.zeros(units, np.uint16))
         size = factor.filled.sum()
         self._factor = factor._replace(

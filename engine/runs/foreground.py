@@ -100,12 +100,18 @@ def _continuing(run: RunFolder, inputs: Inputs, source: Path) -> Setup:
                 f'"{run.path}" holds a run of another study, with {listing(dropped)}. Nothing was '
                 "changed. Keep those in the study to add to that run, or choose another folder."
             )
+        if 0 < (sampler.steps or 0) < (drawn := run.progress.steps):
+            raise InputError(
+                f'"{run.path}" holds a longer run, of {drawn:,} steps a chain. Nothing was changed. '
+                "Ask for at least as many, or choose another folder."
+            )
     return setup
 
 
 def _contents(study: Study) -> dict[str, object]:
     pathless = map_paths(study, lambda path: Path(path).name)
-    return {each.name: each for each in (*pathless.plans, *pathless.groups, *pathless.elections)}
+    contents = pathless.model_dump(include={"plans", "groups", "elections"})
+    return {each["name"]: each for section in contents.values() for each in section}
 
 
 @contextmanager

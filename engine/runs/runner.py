@@ -55,6 +55,7 @@ class _Runner:
 
     def finish(self) -> Results:
         self.run.summary_file.unlink(missing_ok=True)
+        self.store.tidy(self.scorer.tallier)
         review = next(iter(entries_for(self.setup, self.scorer).values()))
         matched = self._matched_strengths()
         work = Work(self.setup.recipe(matched), self.schedule, self.scorer.tallier)

@@ -1,5 +1,6 @@
 """Checkpoints. Each segment of a chain is one file: its kept plans, and the state at its end."""
 
+import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -105,6 +106,14 @@ class Store:
         with suppress(OSError):
             self.save_tallies(tallier.key, chain, end, tallies)
         return tallies
+
+    def tidy(self, tallier: Tallier) -> None:
+        """Remove what a killed writer left, and tallies of columns no longer in the study."""
+        for partial in self.run.path.glob("plans/.*.partial"):
+            partial.unlink(missing_ok=True)
+        for folder in self.run.path.glob("tallies/*"):
+            if folder.name != tallier.key:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def steps_drawn(self) -> int:
         """How far every chain has got without a gap, by the files themselves."""

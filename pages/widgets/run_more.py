@@ -289,7 +289,7 @@ def _measures(folder: StudyFolder, inputs: Inputs) -> None:
         ),
     )
     for position, group in enumerate(study.groups):
-        low, high = (percent_of(end) for end in group.band)
+        low, high = (percent_of(end) or 0.0 for end in group.band)
         first.slider(
             f"{plain(group.name)}: band to shade and count (%)",
             0.0,

@@ -65,6 +65,6 @@ def test_a_tail_includes_ties_and_an_undefined_value_is_never_ranked():
         np.array([3, 4, 4, 5, 5, 5, 5, 6, 6, np.nan]),
     )
     low = stand(seats, 4 + 1e-13, neutral)
-    assert (low.below, low.equal, low.above, low.tail) == pytest.approx((0.1, 0.2, 0.6, 0.3))
+    assert (low.below, low.equal, low.above, low.tail) == pytest.approx((0.1, 0.2, 0.6, 3 / 9))
     assert stand(seats, np.nan, neutral).tail == 1
-    assert stand(Measure("index", "Index", "number", upper_only=True), 0, neutral).tail == 0.9
+    assert stand(Measure("index", "Index", "number", upper_only=True), 0, neutral).tail == 1
