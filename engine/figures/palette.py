@@ -15,9 +15,9 @@ GRID = "#e6e5df"
 ACCENT = "#0f6466"
 ENSEMBLE = "#8fa3ad"
 ALERT = "#c2410c"
-MISSING = "#d4d4d0"
+MISSING = "#bdbdb8"
 LAND = "#e9ede8"
-PAPER = "#f7f7f5"
+PAPER = "#eeece5"
 
 BLUE, RED, PURPLE, ORANGE = "#2166ac", "#b2182b", "#5e3c99", "#c76a00"
 _PARTIES = {
