@@ -114,15 +114,16 @@ def visiting(browser, url, size=(1366, 768)):
 
 def settle(page, seconds=120):
     """Wait until the script has been at rest for a moment, and check that it did not fail."""
-    page.evaluate("window.busyAt = performance.now()")
+    # Counted in looks, not in time, because a busy machine can stall the browser itself.
+    page.evaluate("window.looksAtRest = 0")
     page.wait_for_function(
         """() => {
             const app = document.querySelector('[data-testid="stApp"]');
             const resting = app?.dataset.testScriptState === "notRunning"
                 && app.dataset.testConnectionState === "CONNECTED"
                 && !document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
-            if (!resting) window.busyAt = performance.now();
-            return performance.now() - window.busyAt > 350;
+            window.looksAtRest = resting ? (window.looksAtRest ?? 0) + 1 : 0;
+            return window.looksAtRest > 14;
         }""",
         timeout=seconds * 1000,
         polling=25,
