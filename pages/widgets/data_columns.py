@@ -150,7 +150,7 @@ def _checklist(
     sound = True
     for columns, source in listed.items():
         ticked = source in chosen
-        toggled = [each for each in chosen if each is not source] if ticked else [*chosen, source]
+        toggled = [each for each in [*chosen, source] if not (ticked and each is source)]
         found = recognise.check(units, source)
         with st.container(gap=None):
             bound = setting(folder, f"use-{columns}", ticked, partial(_apply, change, toggled))
@@ -165,7 +165,7 @@ def _checklist(
     return sound
 
 
-def _apply(change: Callable[[Any], Study], sources: Sequence[Counted], _: bool) -> Study:
+def _apply(change: Callable[[Any], Study], sources: Sequence[object], _: bool) -> Study:
     return change(sources)
 
 

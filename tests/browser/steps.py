@@ -22,6 +22,8 @@ def choose(scope, label, option):
     """Pick an option in a select box."""
     page = getattr(scope, "page", scope)
     box = scope.get_by_role("combobox", name=label).locator("visible=true").first
+    box.scroll_into_view_if_needed()
+    settle(page)  # a list that opens while the page still moves closes again
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
