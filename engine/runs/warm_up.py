@@ -1,5 +1,7 @@
 """Compiling the default kernels before anyone needs them."""
 
+import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +18,15 @@ from engine.study.model import Study
 
 
 def warm_up() -> None:
+    """The default kernels here, and then the classroom's in a process that ends with this one."""
+    _run_a_tiny_study()
+    hidden = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    command = [sys.executable, "-P", "-m", "engine.lessons.warm_up"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, creationflags=hidden) as lessons:
+        lessons.wait()
+
+
+def _run_a_tiny_study() -> None:
     """Take a tiny study through a whole run."""
     study = Study.model_validate(
         {

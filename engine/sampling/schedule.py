@@ -31,7 +31,7 @@ def filled_in(settings: SamplerSettings, pace: Pace) -> SamplerSettings:
         thin = max(1, min(thin, length // FIRST_CHECK), length // (4 * BUDGET))
     burn_in = burn_in if settings.burn_in is None else settings.burn_in
     thin = settings.thin or thin
-    affordable = max(pace.budget_seconds / pace.seconds_per_step, 4 * FIRST_CHECK * pace.thin)
+    affordable = max(pace.budget_seconds / pace.seconds_per_step, pace.least_budget * pace.thin)
     budget = int(float(f"{burn_in + 2 * thin + min(BUDGET * thin, affordable):.2g}"))
     budget = max(budget, burn_in + thin, settings.min_steps or 0)
     max_steps = settings.max_steps if settings.steps else settings.max_steps or budget

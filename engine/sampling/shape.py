@@ -36,6 +36,7 @@ class Pace:
     burn_in: int
     seconds_per_step: float  # a rough guess, which sizes the checkpoints and the budget
     budget_seconds: float = 400  # per chain, by that guess
+    least_budget: int = 1000  # kept plans per chain, however long they take
     checkpoint_spacing: float = 1  # above 1 where a state is far larger than a plan
 
 

@@ -1,0 +1,29 @@
+"""Compiling the lessons' kernels before a class needs them, in a process of its own.
+
+numba compiles one function at a time in a process, so in the worker this would hold up a run.
+"""
+
+import os
+import sys
+from threading import Thread
+
+from engine.lessons import painting, truth
+from engine.lessons.toy_map import fictional_county
+
+
+def warm_up() -> None:
+    """The lesson on truth calls every sampler."""
+    painting.every_plan(lambda: None, next(iter(painting.ELECTORATES)))
+    truth.against_the_truth(lambda: None, fictional_county()[0].model_dump(), 0.2, 1, draws=2)
+
+
+def _exit_with_the_worker() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(19)
+    Thread(target=_exit_with_the_worker, daemon=True).start()
+    warm_up()

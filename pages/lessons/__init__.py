@@ -1,0 +1,1 @@
+"""The classroom's lessons, one to a module."""
