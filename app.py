@@ -15,7 +15,7 @@ from xstatic.pkg import leaflet
 from engine.hosting.example import prepared_example
 from engine.hosting.gate import Gate
 from engine.hosting.private_link import open_workspace, private_path
-from engine.hosting.settings import ASSETS, ROOT, home
+from engine.hosting.settings import ASSETS, home
 from engine.runs.queue import ensure_worker
 from pages.widgets.media import name_downloads_by_whole_content
 from pages.widgets.session import follow_address
@@ -41,7 +41,6 @@ def shell() -> None:
         section: [
             st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
             for name, icon in icons.items()
-            if (ROOT / "pages" / f"{name}.py").exists()  # TEMPORARY
         ]
         for section, icons in SECTIONS.items()
     }

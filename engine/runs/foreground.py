@@ -102,8 +102,8 @@ def _continuing(run: RunFolder, inputs: Inputs, source: Path) -> Setup:
             )
         if 0 < (sampler.steps or 0) < (drawn := run.progress.steps):
             raise InputError(
-                f'"{run.path}" holds a longer run, of {drawn:,} steps a chain. Nothing was changed. '
-                "Ask for at least as many, or choose another folder."
+                f'"{run.path}" holds a longer run, of {drawn:,} steps a chain. Nothing was '
+                "changed. Ask for at least as many, or choose another folder."
             )
     return setup
 

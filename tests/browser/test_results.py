@@ -119,6 +119,9 @@ def test_virginia_from_upload_to_findings(page, data, tmp_path):
 @pytest.mark.slow
 def test_north_carolina_with_an_election_and_a_plan_added_afterwards(page, data, tmp_path):
     steps.upload_units(page, data / "north-carolina/nc_precincts.zip")
+    for other in ("BVAP", "Senate 2016", "Governor 2016"):  # leaving the reference's one election
+        page.get_by_test_id("stCheckbox").filter(has_text=other).first.locator("label").click()
+        settle(page)
     steps.confirm_columns(page)
     steps.add_plan_from_column(page, "CD2016")
     steps.go_to_run(page)
@@ -222,7 +225,7 @@ def test_the_evidence_maps_checks_and_downloads(page, workspace, tmp_path):
     tab(page, "Downloads")
     bundle = saved(page, page.get_by_text("Download the replay bundle"), tmp_path / "bundle.zip")
     kept = json.loads(zipfile.ZipFile(bundle).read("summary.json"))["run"]["kept"]
-    scores = saved(page, page.get_by_role("button", name="CSV").nth(1), tmp_path / "scores.csv")
+    scores = saved(page, page.locator(".st-key-save-scores-csv button:visible"), tmp_path / "scores.csv")
     assert len(pd.read_csv(scores)) == kept
     report = saved(page, page.get_by_text("Download the report"), tmp_path / "report.html")
 
