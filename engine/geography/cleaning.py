@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from engine.arrays import Array, Floats, Mask
+from engine.arrays import Array, Floats, Ints, Mask
 from engine.geography.borders import segments
 
 GAP_METRES = 1.0
@@ -27,33 +27,45 @@ def valid_polygons(shapes: Array) -> tuple[Array, Mask]:
 def tile(shapes: Array, metre: float) -> tuple[Array, Floats]:
     """Valid polygons as a clean coverage, and the share of its area that each one gained."""
     gap = GAP_METRES * metre
-    if _tiles(shapes, gap):
+    suspects = _suspects(shapes, gap)
+    if not len(suspects):
         return shapes, np.zeros(len(shapes))
-    # An overlap goes to the smaller unit, so that a town drawn on top of its county survives.
-    cleaned = shapely.coverage_clean(shapes, gap_width=gap, merge_strategy="min_area")
-    cleaned[shapely.is_empty(cleaned)] = shapely.Polygon()
+    # Cleaning is slow, so first try it on the suspects and the units around them alone.
+    near = np.unique(shapely.STRtree(shapes).query(shapes[suspects])[1])
+    cleaned = shapes.copy()
+    if few := 2 * len(near) < len(shapes):
+        cleaned[near] = _cleaned(shapes[near], gap)
+    if not few or len(_suspects(cleaned, 0)):
+        cleaned = _cleaned(shapes, gap)
     before = shapely.area(shapes)
     return cleaned, (shapely.area(cleaned) - before) / np.where(before > 0, before, 1)
 
 
-def _tiles(shapes: Array, gap: float) -> bool:
-    """Whether valid polygons already form a coverage without hairline gaps.
+def _cleaned(shapes: Array, gap: float) -> Array:
+    # An overlap goes to the smaller unit, so that a town drawn on top of its county survives.
+    cleaned: Array = shapely.coverage_clean(shapes, gap_width=gap, merge_strategy="min_area")
+    cleaned[shapely.is_empty(cleaned)] = shapely.Polygon()
+    return cleaned
+
+
+def _suspects(shapes: Array, gap: float) -> Ints:
+    """The units where any fault must lie: none, if they form a coverage without hairline gaps.
 
     Shared borders cancel out, so only the unshared ones need GEOS: they must meet only at their
     ends, and enclose just as much ground as the units hold between them.
     """
     found = segments(shapely.orient_polygons(shapes))
-    shared = np.flatnonzero(found.same_as_next)
-    if found.same_as_next[shared + 1].any() or np.equal(*found.forward[[shared, shared + 1]]).any():
-        return False
+    same_way = found.forward == np.roll(found.forward, -1)
+    doubled = found.same_as_next & (same_way | np.roll(found.same_as_next, -1))
     alone = ~(found.same_as_next | np.roll(found.same_as_next, 1))
     lines = shapely.linestrings(found.ends[alone])
-    if not shapely.is_simple(outline := shapely.multilinestrings(lines)):
-        return False
-    faces = shapely.get_parts(shapely.polygonize(lines))
-    held, enclosed = shapely.area(shapes).sum(), shapely.build_area(outline).area
-    hairline = 2 * shapely.area(faces) < gap * shapely.length(faces)
-    return bool(abs(held - enclosed) <= 1e-11 * held and not hairline.any())
+    if not doubled.any() and shapely.is_simple(outline := shapely.multilinestrings(lines)):
+        faces = shapely.get_parts(shapely.polygonize(lines))
+        held, enclosed = shapely.area(shapes).sum(), shapely.build_area(outline).area
+        hairline = 2 * shapely.area(faces) < gap * shapely.length(faces)
+        if abs(held - enclosed) <= 1e-11 * held and not hairline.any():
+            return np.empty(0, np.int64)
+    return np.unique(found.unit[alone | doubled])
 
 
 def in_parts(shapes: Array) -> Mask:

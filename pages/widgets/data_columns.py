@@ -150,14 +150,15 @@ def _checklist(
     sound = True
     for columns, source in listed.items():
         ticked = source in chosen
-        toggled = [each for each in [*chosen, source] if not (ticked and each is source)]
+        toggled: list[Counted] = [each for each in chosen if each is not source]
+        toggled += [] if ticked else [source]
         found = recognise.check(units, source)
         with st.container(gap=None):
             bound = setting(folder, f"use-{columns}", ticked, partial(_apply, change, toggled))
             st.checkbox(plain(_SPELLED_OUT.get(source.name, source.name)), **bound)
             st.caption(_summary(source, found))
         if found.problem and ticked:
-            zeroed = [each.replace(missing="zero") if each is source else each for each in chosen]
+            zeroed: list[Any] = [e.replace(missing="zero") if e is source else e for e in chosen]
             _remedy(folder, study, found.problem, source.name, partial(change, zeroed))
             sound = False
         for note in found.doubts if ticked else ():

@@ -18,7 +18,11 @@ def test_sorted_segments_agree_with_intersecting_outlines():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_only_a_true_coverage_skips_cleaning(seed):
-    shapes = np.array(make_blocks(150, 3, seed).geometry)
+    shapes = np.array(make_blocks(1500 if seed % 2 else 150, 3, seed).geometry)
     assert tile(shapes, 1)[0] is shapes
-    shapes[seed] = shapely.transform(shapes[seed], lambda points: points + 0.01)
-    assert shapely.coverage_is_valid(tile(shapes, 1)[0])
+    moved = len(shapes) // 2
+    shapes[moved] = shapely.transform(shapes[moved], lambda points: points + 0.01)
+    cleaned = tile(shapes, 1)[0]
+    assert shapely.coverage_is_valid(cleaned)
+    whole = shapely.coverage_clean(shapes, gap_width=1, merge_strategy="min_area")
+    assert rook_graph(cleaned).edges.tolist() == rook_graph(whole).edges.tolist()
