@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, Ints
-from engine.compiled import inlined, word
-from engine.sampling.ledger import Problem
+from engine.compiled import inlined, signed, word
+from engine.sampling.ledger import Ledger, Problem
 
 
 class Search(NamedTuple):
@@ -17,6 +17,8 @@ class Search(NamedTuple):
     queue: Ints
     team: Ints  # per search: searches that have met are one team
     waiting: Ints  # per team: its units still in the queue
+    meetings: Ints  # per search: how often it brought two teams together
+    holds: Ints  # per unit: at least so many pieces would break off without it; see `note_move`
 
 
 def new_search(problem: Problem) -> Search:
@@ -27,50 +29,93 @@ def new_search(problem: Problem) -> Search:
         queue=np.zeros(units + 1, np.uint32),
         team=np.zeros(widest, np.uint32),
         waiting=np.zeros(widest, np.int64),
+        meetings=np.zeros(widest, np.int64),
+        holds=np.zeros(units, np.int32),
     )
 
 
 @inlined
 def can_leave(problem: Problem, plan: Array, search: Search, unit: int) -> bool:
-    """True if what remains of the unit's district is connected and not empty.
+    """True if what remains of the unit's district is connected and not empty."""
+    sources = _list_neighbours(problem, plan, search, unit, plan[unit])
+    if sources <= 1:
+        return sources == 1
+    return _searches_meet(problem, plan, search, unit, sources) > 0
 
-    It ends when all searches have met or one team runs dry, so it explores about as much as the
-    smallest piece holds, never the whole district.
+
+@inlined
+def note_move(problem: Problem, ledger: Ledger, search: Search, unit: int, former: int) -> None:
+    """Keep `holds` true after a unit has moved and left district `former` in one piece.
+
+    Among tendrils most proposals fail, each after a long search, so failures are remembered. What a
+    unit holds changes only when a tip joins or leaves it, or when the moved unit bypasses it.
     """
-    district, searches = plan[unit], 0
+    plan, queue, holds = ledger.plan, search.queue, search.holds
+    if _list_neighbours(problem, plan, search, unit, former) == 1:
+        holds[queue[0]] = max(holds[queue[0]] - 1, 0)
+    sources = _list_neighbours(problem, plan, search, unit, plan[unit])
+    if sources == 1:
+        holds[queue[0]] += ledger.units[plan[unit]] > 2
+        return
+    # A bypassed unit lay inside every path between two of the moved unit's new neighbours.
+    for position in range(_searches_meet(problem, plan, search, unit, sources)):
+        if position >= sources or search.meetings[position] > 1:
+            holds[queue[position]] = 0
+
+
+@inlined
+def _list_neighbours(
+    problem: Problem, plan: Array, search: Search, unit: int, district: int
+) -> int:
+    """Start the queue with the unit's neighbours in that district, and count them."""
+    count = 0
     for slot in range(problem.first[unit], problem.first[unit + 1]):
-        search.queue[word(searches)] = problem.neighbours[slot]
-        searches += plan[problem.neighbours[slot]] == district
-    if searches <= 1:
-        return searches == 1
-    base = search.base[0]
-    search.base[0] += searches
-    for number in range(searches):
+        search.queue[word(count)] = problem.neighbours[slot]
+        count += plan[problem.neighbours[slot]] == district
+    return count
+
+
+@inlined
+def _searches_meet(problem: Problem, plan: Array, search: Search, unit: int, sources: int) -> int:
+    """Spread from the queue's sources, avoiding the unit. 0 if they cannot all meet; otherwise how
+    much of the queue holds the paths that joined them.
+
+    It ends when one team runs dry, so it explores about as much as the smallest piece holds.
+    """
+    district, base = plan[unit], search.base[0]
+    search.base[0] += sources
+    for number in range(sources):
         search.mark[search.queue[number]] = base + number
-        search.team[number], search.waiting[number] = number, 1
-    head, tail, teams = word(0), word(searches), searches
+        search.team[number], search.waiting[number], search.meetings[number] = number, 1, 0
+    head, tail, teams, needed = word(0), word(sources), sources, word(sources)
     while True:
         here = search.queue[head]
         head += word(1)
-        team = search.team[word(search.mark[here] - base)]
+        own = word(search.mark[here] - base)
+        team, queued = search.team[own], tail
         for slot in range(problem.first[here], problem.first[here + 1]):
             there = problem.neighbours[slot]
             if (plan[there] != district) | (there == unit):
                 continue
             if search.mark[there] < base:
-                search.mark[there], search.queue[tail] = base + team, there
+                search.mark[there], search.queue[tail] = search.mark[here], there
                 search.waiting[team] += 1
                 tail += word(1)
                 continue
-            met = search.team[word(search.mark[there] - base)]
+            other = word(search.mark[there] - base)
+            met = search.team[other]
             if met != team:
+                search.meetings[own] += 1
+                search.meetings[other] += 1
+                if (here != search.queue[own]) | (there != search.queue[other]):
+                    needed = queued
                 teams -= 1
                 if teams == 1:
-                    return True
+                    return int(signed(needed))
                 search.waiting[team] += search.waiting[met]
-                for number in range(searches):
+                for number in range(sources):
                     if search.team[number] == met:
                         search.team[number] = team
         search.waiting[team] -= 1
         if search.waiting[team] == 0:
-            return False
+            return 0

@@ -3,7 +3,7 @@
 from engine.arrays import Array, Ints
 from engine.compiled import inlined, kernel, signed, word
 from engine.errors import InputError
-from engine.sampling.contiguity import Search, can_leave, new_search
+from engine.sampling.contiguity import Search, can_leave, new_search, note_move
 from engine.sampling.ledger import Ledger, Problem, breach, keep, move, new_ledger
 from engine.sampling.random import bits
 from engine.sampling.shape import Recipe, blank_plans
@@ -41,7 +41,7 @@ def _step(problem: Problem, ledger: Ledger, search: Search, rng: Array) -> bool:
         unit, across = pick_crossing(problem, ledger, rng)
         district = signed(ledger.plan[across])
         if (
-            keeps_balance(problem, ledger, unit, district)
+            keeps_balance(problem, ledger, unit, district) & (search.holds[unit] == 0)
             and is_first_contact(problem, ledger.plan, unit, across)
             and try_flip(problem, ledger, search, unit, district)
         ):
@@ -83,10 +83,12 @@ def keeps_balance(problem: Problem, ledger: Ledger, unit: int, district: int) ->
 def try_flip(problem: Problem, ledger: Ledger, search: Search, unit: int, district: int) -> bool:
     """Move the unit to a district beside it, unless that breaks contiguity or a further rule."""
     former = signed(ledger.plan[unit])
-    if not can_leave(problem, ledger.plan, search, unit):
+    if search.holds[unit] or not can_leave(problem, ledger.plan, search, unit):
+        search.holds[unit] = max(search.holds[unit], ledger.units[former] > 1)
         return False
     move(problem, ledger, unit, district)
     if breach(problem, ledger) > 0:
         move(problem, ledger, unit, former)
         return False
+    note_move(problem, ledger, search, unit, former)
     return True
