@@ -52,9 +52,8 @@ def squares(plan: Ints, electorate: str) -> None:
                 )
                 rules.append(f"{button}::after {{content: '{number}'}}")
     for district, shade in enumerate(palette.DISTRICTS[: GRID.districts], 1):
-        rules.append(
-            f".st-key-brush button:nth-of-type({district}) {{border-bottom: 6px solid {shade} !important}}"
-        )
+        brush = f".st-key-brush button:nth-of-type({district})"
+        rules.append(f"{brush} {{border-bottom: 6px solid {shade} !important}}")
     st.html(f"<style>{' '.join(rules)}</style>")
 
 
