@@ -38,7 +38,7 @@ if plans:
     if len(plans) > 1:
         plan_view.show_overview(inputs)
     if st.session_state.get("newest-plan") in plans:
-        st.toast(f"Showing {plain(st.session_state['newest-plan'])}", icon=":material/check:")
+        st.toast(f"Saved {plain(st.session_state['newest-plan'])}", icon=":material/check:")
     newest = st.session_state.pop("newest-plan", st.session_state.get("shown-plan"))
     st.session_state["shown-plan"] = newest if newest in plans else next(iter(plans))
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -90,7 +90,10 @@ def _from_column(folder: StudyFolder, study: Study) -> None:
 
     st.subheader("From a column of your data", anchor=False)
     units = units_of(folder, study)
-    used = {plan.column for plan in study.plans if plan.path is None} | {study.units.merge_column}
+    used = {plan.column for plan in study.plans if plan.path is None} | {
+        study.units.merge_column,
+        study.units.county,
+    }
     likely = plan_columns(units, study.units.population or "")
     offered = [column for column in likely if column not in used][:_COLUMNS_OFFERED]
     st.caption(

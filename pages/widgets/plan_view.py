@@ -32,7 +32,7 @@ def show_overview(inputs: Inputs) -> None:
         }
         for name, facts in describe(inputs)["plans"].items()
     ]
-    percent = st.column_config.NumberColumn(format="%.1f%%")
+    percent = st.column_config.NumberColumn(format="%.2f%%")
     st.dataframe(rows, hide_index=True, column_config={"Worst deviation": percent}, placeholder="–")
     whole = [plan for plan in inputs.plans if (plan.assignment >= 0).all()]
     compared = [plan for plan in whole if plan.name != inputs.study.measures.earlier_plan]
@@ -82,7 +82,7 @@ def show_plan(inputs: Inputs, plan: Plan | TotalsPlan) -> None:
     facts = describe_plan(plan, inputs)
     said = (
         f"**{counted(facts['districts'], 'district')}.** The furthest from an equal share of the "
-        f"people is off by **{facts['max_deviation']:.1%}**."
+        f"people is off by **{facts['max_deviation']:.2%}**."
     )
     if broken := facts["discontiguous"]:
         said += f" Districts in pieces: {plain(listing(broken, 12))}."
@@ -117,7 +117,7 @@ def show_plan(inputs: Inputs, plan: Plan | TotalsPlan) -> None:
 
 def _show_districts(inputs: Inputs, plan: Plan | TotalsPlan, height: int) -> None:
     table, shares = district_table(plan, inputs)
-    formats = {"Population": "%,.0f", "Deviation": "%+.1f%%"} | dict.fromkeys(shares, "%.1f%%")
+    formats = {"Population": "%,.0f", "Deviation": "%+.2f%%"} | dict.fromkeys(shares, "%.1f%%")
     st.dataframe(
         table,
         hide_index=True,
