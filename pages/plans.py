@@ -83,5 +83,5 @@ if inputs.plans and not faults:
         icon=":material/arrow_forward:",
     )
 if detail is not None:
-    with detail, st.spinner("Drawing the map…"):
+    with detail:
         plan_view.show_plan(inputs, plans[shown])

@@ -59,12 +59,13 @@ def show_check(folder: StudyFolder, study: Study, inputs: Inputs) -> None:
         )
         with st.expander("Add or drop a link", icon=":material/link:"):
             chosen = _edit_links(folder, study, inputs)
-    with left, st.spinner("Drawing the map…"):
+    with left.container(), st.spinner("Drawing the map…"):
         if view in marks:
             layers = data_maps.plain_units(inputs) + maps.highlight(geography, marks[view], view)
         else:
             layers = data_maps.dual_graph(inputs) if view == _GRAPH else data_maps.density(inputs)
         extras = data_maps.links(inputs) + data_maps.chosen_units(inputs, np.array(chosen, int))
+    with left:
         show_map(geography, layers, extras, key="data", on_click=partial(_choose, inputs))
 
 

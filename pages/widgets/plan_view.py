@@ -100,7 +100,8 @@ def show_plan(inputs: Inputs, plan: Plan | TotalsPlan) -> None:
         )
     if plan.notes:
         st.caption("  \n".join(plain(note.text) for note in plan.notes))
-    layers, marks = data_maps.plan_districts(inputs, plan), data_maps.plan_marks(inputs, plan)
+    with st.container(), st.spinner("Drawing the map…"):
+        layers, marks = data_maps.plan_districts(inputs, plan), data_maps.plan_marks(inputs, plan)
     views = ["Districts", *marks]
     if marks and layers:
         view = st.pills("Show on the map", views, default=views[0], required=True)

@@ -63,6 +63,7 @@ def test_links_are_shown_dropped_and_added(page, workspace, tmp_path):
     table = units([square(0, 0, 4, 4), square(0, 4, 4, 4), square(6, 5, 2, 2)])
     upload_units(page, tmp_path / Folder(tmp_path).add("island.gpkg", table))
     page.get_by_text("Islands", exact=True).click()
+    settle(page)
     drawn = page.frame_locator('iframe[title*="folium"]')
     expect(drawn.locator(".legend")).to_contain_text("Islands")
     expect(drawn.locator(".legend")).to_contain_text("Link across a gap")
