@@ -16,6 +16,7 @@ from engine.hosting.example import prepared_example
 from engine.hosting.gate import Gate
 from engine.hosting.private_link import open_workspace, private_path
 from engine.hosting.settings import ASSETS, home
+from engine.inputs.readers import stand_by
 from engine.runs.queue import ensure_worker
 from pages.widgets.media import name_downloads_by_whole_content
 from pages.widgets.session import follow_address
@@ -72,6 +73,7 @@ def show_failure(error: Exception) -> bool:
 
 def get_ready() -> None:
     """The slow preparations, done while the first visitor reads the Start page."""
+    stand_by(always=True)
     prepared_example()
     for module in ("engine.runs.jobs", "engine.figures.map_folium", "plotly.graph_objects"):
         import_module(module)

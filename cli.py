@@ -13,6 +13,7 @@ import click
 sys.path.insert(0, str(Path(__file__).parent))
 
 from engine.errors import InputError
+from engine.inputs import readers
 from engine.version import VERSION
 
 File = click.Path(path_type=Path)
@@ -53,6 +54,9 @@ def main(ctx: click.Context, host: str, port: int, no_browser: bool) -> None:
         from engine.hosting.launch import launch
 
         launch(host, port, open_browser=not no_browser)
+    elif ctx.invoked_subcommand in ("check", "run"):
+        readers.stand_by()  # its imports overlap with ours
+        ctx.call_on_close(readers.dismiss)
 
 
 @main.command()

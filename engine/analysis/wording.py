@@ -244,7 +244,7 @@ def _packing_and_cracking(results: Results, plan: str, name: str) -> list[str]:
         ranks = _runs([each.standing.measure.rank or 0 for each in members])
         sentences.append(
             f"{meaning[0].upper()}{meaning[1:]} at rank{plural} {ranks} "
-            f"(district{plural} {listing((each.district for each in members), 14)})."
+            f"(district{plural} {listing((each.district for each in members), 20)})."
         )
     return sentences
 
@@ -262,7 +262,7 @@ def evidence(results: Results, plan: str) -> str:
     if results.setup.study.filters:
         text += f" (those of {results.unfiltered.size:,} that pass the filters)"
     if worth is not None:
-        text += f", worth at least {int(worth):,} independent ones"
+        text += f", worth about {int(worth):,} independent ones"
     if overall and overall.low < overall.high:
         text += f". The 95% interval for p is {p_text(overall.low)} to {p_text(overall.high)}"
     return text + "."

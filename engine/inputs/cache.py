@@ -4,7 +4,6 @@ import io
 import json
 import os
 import subprocess
-import sys
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,15 +19,10 @@ from engine.arrays import Array
 from engine.errors import InputError
 from engine.files import limits
 from engine.files.layer import SeveralLayers
+from engine.inputs.readers import reader
 from engine.storage import atomic, file_hash, fingerprint
 
 _ENGINE = Path(__file__).parents[1]
-_CHILD_SETTINGS = {
-    "GDAL_SKIP": "OGR_VRT,VRT,GDALG,GeoJSON,GeoJSONSeq,JSONFG,GML,WFS,OAPIF,SQLite,GPKG,HTTP",
-    "PROJ_NETWORK": "OFF",
-    "SHAPE_RESTORE_SHX": "YES",
-    "OPENBLAS_NUM_THREADS": "1",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,15 +82,9 @@ def remember_apart(path: Path, job: str, file: Path, **arguments: Any) -> Stored
 
 def run_child(request: dict[str, Any]) -> None:
     name = Path(request["file"]).name
-    search = os.pathsep.join(filter(None, [str(_ENGINE.parent), os.environ.get("PYTHONPATH")]))
     try:
-        child = subprocess.run(
-            [sys.executable, "-P", "-m", "engine.inputs.jobs"],
-            input=json.dumps(request).encode(),
-            capture_output=True,
-            timeout=limits.MOST_READER_SECONDS,
-            env={**os.environ, **_CHILD_SETTINGS, "PYTHONPATH": search},
-        )
+        with reader() as child:
+            said, log = child.communicate(json.dumps(request).encode(), limits.MOST_READER_SECONDS)
     except subprocess.TimeoutExpired:
         raise InputError(
             f'Reading "{name}" took more than the limit of {limits.MOST_READER_SECONDS // 60} '
@@ -104,11 +92,7 @@ def run_child(request: dict[str, Any]) -> None:
         ) from None
     if child.returncode == 0:
         return
-    match (
-        json.loads(child.stdout.splitlines()[-1])
-        if child.returncode == 2 and child.stdout
-        else None
-    ):
+    match json.loads(said.splitlines()[-1]) if child.returncode == 2 and said else None:
         case {"layers": choices}:
             raise SeveralLayers(name, choices)
         case {"message": message}:
@@ -118,7 +102,7 @@ def run_child(request: dict[str, Any]) -> None:
     raise InputError(
         f'The reader stopped on "{name}", which is probably damaged or too large for this '
         "machine's memory. Open it in a GIS program such as QGIS, and export it again."
-    ) from RuntimeError(child.stderr.decode(errors="replace"))
+    ) from RuntimeError(log.decode(errors="replace"))
 
 
 def pack_shapes(shapes: Array) -> dict[str, Array]:

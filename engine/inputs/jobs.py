@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -123,6 +124,7 @@ def main() -> int:
         inherited = resource.getrlimit(resource.RLIMIT_DATA)
         if not 0 <= inherited[0] <= limits.MOST_READER_BYTES:
             resource.setrlimit(resource.RLIMIT_DATA, (limits.MOST_READER_BYTES, inherited[1]))
+    import_module("pyogrio")  # while waiting for the job
     try:
         run(json.load(sys.stdin))
     except SeveralLayers as error:

@@ -10,7 +10,7 @@ import pytest
 from engine.errors import InputError
 from engine.files import limits
 from engine.files.layer import SeveralLayers
-from engine.inputs import cache
+from engine.inputs import readers
 from engine.inputs.describe import describe
 from engine.study.file import write_study
 from tests.inputs.making import Folder, frame, grid, shapefile_parts, square, zipped
@@ -73,9 +73,20 @@ def test_a_reader_that_dies_or_hangs_gives_a_message(tmp_path, monkeypatch, faul
         folder.load(grid(1, 2))
 
 
+@pytest.mark.parametrize("alive", [True, False])
+def test_a_child_started_early_is_used_unless_it_has_died(tmp_path, alive):
+    readers.stand_by()
+    (early,) = readers._waiting
+    if not alive:
+        early.kill()
+        early.wait()
+    assert len(Folder(tmp_path).load(grid(1, 2)).population) == 2
+    assert (early.returncode == 0) == alive
+
+
 def test_the_child_lacks_the_drivers_that_follow_references():
     script = "import pyogrio; print(*pyogrio.list_drivers(), sep=',')"
-    environment = os.environ | cache._CHILD_SETTINGS
+    environment = os.environ | readers.SETTINGS
     listed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     drivers = set(listed.strip().split(","))
     assert "ESRI Shapefile" in drivers
