@@ -183,4 +183,6 @@ def details(outcome: Outcome) -> list[str]:
     said = [f"The walk was {SAMPLERS[test.method].title}, in which {NULLS[test.method]}."]
     if outcome.changes < FEW_CHANGES:
         said.append("It hardly moved under these rules, so the test had little power.")
+    elif outcome.p >= OUTLIER:
+        said.append("The test is cautious, so this does not show that the plan is typical.")
     return said + outcome.notes

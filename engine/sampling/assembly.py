@@ -22,7 +22,9 @@ def assemble(
 ) -> Ledger:
     problem, breach = recipe.problem, ""
     attempts = min(max(EFFORT // len(problem.population), FEWEST_ATTEMPTS), MOST_ATTEMPTS)
-    for _ in range(attempts if parts.counts.min() > 0 else 0):
+    for failures in range(attempts if parts.counts.min() > 0 else 0):
+        if failures == attempts // 8 + 1 and not breach:
+            tree_split.start(recipe, rng)  # it fails sooner where no balanced plan exists
         if ledger := attempt(recipe, parts, rng):
             breach = describe_breach(problem, ledger)
             if balanced_only or not breach:

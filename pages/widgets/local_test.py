@@ -59,7 +59,13 @@ def show_local_test(study: StudyFolder, run: RunFolder, results: Results, plan: 
 def _choose(study: StudyFolder, run: RunFolder, results: Results, plan: str) -> None:
     measures = measures_to_test(results.unfiltered.scorer)
     first, second, third, fourth = st.columns([3, 2.4, 2.2, 2.4])
-    key = first.selectbox("Measure", measures, format_func=lambda key: measures[key].full_title)
+    key = first.selectbox(
+        "Measure",
+        measures,
+        format_func=lambda key: measures[key].full_title,
+        help="One that changes smoothly, such as mean–median, has more power than one that jumps "
+        "with seats.",
+    )
     direction = second.selectbox(
         "The plan is unusually…",
         DIRECTIONS,

@@ -16,12 +16,15 @@ from engine.lessons.enumeration import all_plans
 from engine.measures.tree_counts import TreeCounter
 from engine.runs.crew import local_crew
 from engine.runs.folder import RunFolder
+from engine.runs.foreground import run_study
 from engine.runs.local_test import run_here, stored_sentences
 from engine.runs.runner import execute
 from engine.sampling.problem import new_problem
 from engine.sampling.random import generator
 from engine.sampling.setup import set_up
 from engine.sampling.shape import Recipe
+from engine.study.file import write_study
+from engine.study.model import Study
 from engine.study.sampler import LocalTest, SamplerSettings
 from tests.sampling.studies import assert_valid, cut_counts, grid_inputs, split_counts
 
@@ -131,3 +134,25 @@ def test_every_test_of_a_plan_is_reported(tmp_path):
     assert "favourable to Republicans" in second and "under 0.025" in warning
     assert "no longer uses" in stored_sentences(run, results_of(group=np.full(64, 0.7)))[0]
     assert stored_sentences(run, results_of(assignment=np.arange(64) % 8 // 2)) == []
+
+
+@pytest.mark.slow
+def test_a_study_file_runs_its_local_tests(data, tmp_path):
+    def run(**test):
+        test |= {"measure": "President 2016.mean_median", "direction": "low", "length": 2000}
+        study = Study(
+            units={"path": str(data / "north-carolina/nc_precincts.zip"), "population": "TOTPOP"},
+            plans=[{"name": "2011", "column": "CD2011"}],
+            elections=[{"name": "President 2016", "votes": {"D": "PRES16D", "R": "PRES16R"}}],
+            sampler={"steps": 100},
+            local_tests=[test],
+        )
+        write_study(study, tmp_path / "study.toml")
+        return run_study(tmp_path / "study.toml", tmp_path / "run", None, False, lambda _: None)
+
+    with pytest.raises(InPiecesError, match="nearest_valid = true"):
+        run()
+    assert not (tmp_path / "run").exists()
+    (said,) = [line for line in run(nearest_valid=True) if line.startswith("Local test")]
+    assert "nearest valid plan" in said and "people moved" in said and "widened" in said
+    assert len(list(tmp_path.glob("run/local_tests/*/test.json"))) == 1
