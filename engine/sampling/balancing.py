@@ -1,4 +1,8 @@
-"""Evening out districts by moving border units from larger ones to smaller (Chen and Rodden)."""
+"""Evening out districts by moving border units from larger ones to smaller (Chen and Rodden).
+
+With coarse units that soon stalls, every move making its two districts less equal. Then one such
+move is forced on a district that is out of tolerance, and may not be undone at once.
+"""
 
 from typing import NamedTuple
 
@@ -12,8 +16,8 @@ from engine.sampling.random import uniform
 
 # Which unit moves: the one most nearer its new district's centre, any, or one that shortens lines.
 NEAREST, RANDOM, SMOOTHEST = range(3)
-MOVES_PER_UNIT = 10
-ANY = -1
+MOVES_PER_UNIT, REST = 10, 8
+HELPFUL, FORCED = -1, -2  # in place of a giver
 NO_ROUTE = np.zeros((0, 2), np.int64)
 
 
@@ -24,6 +28,8 @@ class Border(NamedTuple):
     centres: Floats
     sums: Floats  # per district: of its units' centres
     search: Search
+    moves: Ints  # one number
+    free_at: Ints  # per unit: the move from which it may move again
 
 
 def balanced(
@@ -43,6 +49,8 @@ def balanced(
         np.zeros((len(plan), 2)) if centres is None else centres,
         np.zeros((problem.districts, 2)),
         new_search(problem),
+        np.zeros(1, np.int64),
+        np.zeros(len(plan), np.int64),
     )
     return ledger if _balance(problem, ledger, border, route, rng) else None
 
@@ -57,12 +65,14 @@ def _balance(problem: Problem, ledger: Ledger, border: Border, route: Ints, rng:
             border.sums[ledger.plan[unit], axis] += border.centres[unit, axis]
     for hop in range(len(route)):
         _transfer(problem, ledger, border, route[hop, 0], route[hop, 1], rng)
+    giver = HELPFUL
     for _ in range(MOVES_PER_UNIT * len(ledger.plan)):
         even = True
         for district in range(problem.districts):
             even &= in_tolerance(problem, ledger.people[district])
-        if even or not _transfer(problem, ledger, border, signed(ANY), signed(ANY), rng):
-            return even
+        if even:
+            return True
+        giver = HELPFUL if _transfer(problem, ledger, border, giver, giver, rng) else FORCED
     return False
 
 
@@ -70,7 +80,7 @@ def _balance(problem: Problem, ledger: Ledger, border: Border, route: Ints, rng:
 def _transfer(
     problem: Problem, ledger: Ledger, border: Border, giver: int, taker: int, rng: Array
 ) -> bool:
-    """Move a unit between two districts: by default the most unequal that a move can help."""
+    """A helpful move is between the most unequal two districts that any move can even out."""
     plan, ends, size = ledger.plan, border.ends, 0
     chosen, to, widest, best = -1, 0, 0, -np.inf
     for position in range(border.size[0]):
@@ -80,12 +90,18 @@ def _transfer(
             continue
         ends[size, 0], ends[size, 1] = unit, across
         size += 1
-        if b == giver if giver != ANY else ledger.people[a] < ledger.people[b]:
+        if b == giver if giver >= 0 else ledger.people[a] < ledger.people[b]:
             unit, a, b = across, b, a
-        gap = ledger.people[a] - ledger.people[b] if giver == ANY else 0
-        wanted = problem.population[unit] < gap if giver == ANY else a == giver and b == taker
-        if gap >= widest and wanted:
+        gap, wanted = 0, a == giver and b == taker
+        if giver == HELPFUL:
+            gap = ledger.people[a] - ledger.people[b]
+            wanted = problem.population[unit] < gap
+        elif giver == FORCED:
+            wanted = ledger.people[a] > problem.high or ledger.people[b] < problem.low
+        if gap >= widest and wanted and border.free_at[unit] <= border.moves[0]:
             merit = _merit(problem, ledger, border, unit, a, b, rng)
+            if giver == FORCED:
+                merit = uniform(rng)
             if (gap > widest or merit > best) and can_leave(problem, plan, border.search, unit):
                 chosen, to, widest, best = unit, b, gap, merit
     if chosen >= 0:
@@ -96,7 +112,10 @@ def _transfer(
             border.sums[plan[chosen], axis] -= border.centres[chosen, axis]
             border.sums[to, axis] += border.centres[chosen, axis]
         move(problem, ledger, chosen, to)
+        if giver == FORCED:
+            border.free_at[chosen] = border.moves[0] + REST
     border.size[0] = size
+    border.moves[0] += 1
     return chosen >= 0
 
 

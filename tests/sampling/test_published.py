@@ -1,16 +1,28 @@
 """Samplers against published enumerations and reference ensembles."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from engine.geography.graph import Graph
+from engine.inputs.load import load_inputs
 from engine.lessons.enumeration import all_plans, flip_pieces, identities
 from engine.measures.partisan import dissimilarity
 from engine.sampling.problem import new_problem
 from engine.sampling.setup import set_up
+from tests.real_states import virginia
 from tests.sampling import exact
-from tests.sampling.studies import cut_counts, draw, real_inputs, sample
+from tests.sampling.studies import (
+    METHODS,
+    QUICK,
+    cut_counts,
+    draw,
+    real_inputs,
+    sample,
+    valid_draws,
+)
 
 ANY_SIZE = 2  # a tolerance that every plan of three districts meets
 
@@ -102,3 +114,12 @@ def test_recom_agrees_with_the_reference_ensemble_of_north_carolina(data, tmp_pa
     reference = pd.read_csv(data / "reference/north_carolina_pres16.csv")
     assert np.abs(quartiles.T - reference[["p25", "p50", "p75"]].to_numpy()).max() < 0.01
     assert cut_counts(inputs.geography.graph, plans).mean() == pytest.approx(762, abs=12)
+
+
+@pytest.mark.slow
+def test_every_method_copes_with_the_coarse_precincts_of_the_virginia_region(data, tmp_path):
+    inputs = load_inputs(virginia(counties="ignore"), data, tmp_path)
+    for method in METHODS:
+        study = inputs.study.replace(sampler={"method": method, **QUICK.get(method, {})})
+        plans = valid_draws(set_up(replace(inputs, study=study)), 5)
+        assert len(np.unique(plans, axis=0)) > 1, method
