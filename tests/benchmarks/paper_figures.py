@@ -3,7 +3,6 @@
 DISTRICTLENS_TEST_DATA=... python -m tests.benchmarks.paper_figures
 """
 
-
 import numpy as np
 
 from engine.lessons.electorates import two_electorates

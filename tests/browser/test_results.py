@@ -225,7 +225,9 @@ def test_the_evidence_maps_checks_and_downloads(page, workspace, tmp_path):
     tab(page, "Downloads")
     bundle = saved(page, page.get_by_text("Download the replay bundle"), tmp_path / "bundle.zip")
     kept = json.loads(zipfile.ZipFile(bundle).read("summary.json"))["run"]["kept"]
-    scores = saved(page, page.locator(".st-key-save-scores-csv button:visible"), tmp_path / "scores.csv")
+    scores = saved(
+        page, page.locator(".st-key-save-scores-csv button:visible"), tmp_path / "scores.csv"
+    )
     assert len(pd.read_csv(scores)) == kept
     report = saved(page, page.get_by_text("Download the report"), tmp_path / "report.html")
 
