@@ -75,8 +75,9 @@ def get_ready() -> None:
     """The slow preparations, done while the first visitor reads the Start page."""
     stand_by(always=True)
     prepared_example()
-    for module in ("engine.runs.jobs", "engine.figures.map_folium", "plotly.graph_objects"):
+    for module in ("engine.runs.exports", "engine.runs.jobs", "engine.figures.map_folium"):
         import_module(module)
+    import_module("engine.runs.warm_up").rehearse()
 
 
 @asynccontextmanager

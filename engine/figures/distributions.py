@@ -95,7 +95,7 @@ def _bin_edges(values: Floats) -> Floats:
     levels = np.unique(values[np.isfinite(values)].round(9))
     if len(levels) < 2:
         middle = float(levels.sum())
-        return middle + np.array([-0.5, 0.5]) * (1 if middle % 1 == 0 else 0.002)
+        return np.asarray(middle + np.array([-0.5, 0.5]) * (1 if middle % 1 == 0 else 0.002))
     step, span = np.diff(levels).min(), levels[-1] - levels[0]
     width = step * np.ceil(span / BINS / step)
     edges: Floats = levels[0] - step / 2 + width * np.arange(int((span + step / 2) / width) + 2)

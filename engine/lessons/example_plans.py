@@ -13,7 +13,7 @@ from engine.sampling.shape import Recipe
 from engine.study.sampler import SamplerSettings
 
 DISTRICTS = 9
-TOLERANCE = 0.01
+TOLERANCE = 0.02
 COUNTY_STRENGTH = 0.35
 NEUTRAL_STEPS = 2000
 SEARCHES, BURSTS, BURST_STEPS = 4, 400, 8

@@ -7,6 +7,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from engine.analysis.results import Results
+from engine.figures.ranks import rank_chart
 from engine.geography.graph import Graph
 from engine.geography.model import Geography
 from engine.inputs.model import COUNTIES, Group, Inputs, Plan, Region
@@ -26,7 +28,14 @@ def warm_up() -> None:
         lessons.wait()
 
 
-def _run_a_tiny_study() -> None:
+def rehearse() -> None:
+    """Load what the pages need, so that the first visitor does not wait for it."""
+    results = _run_a_tiny_study()
+    entries = [(0, results.entries[results.under_review])]
+    rank_chart(results.families["Group"], {"Neutral plans": results.boxes("Group")}, entries).to_json()
+
+
+def _run_a_tiny_study() -> Results:
     """Take a tiny study through a whole run."""
     study = Study.model_validate(
         {
@@ -49,4 +58,4 @@ def _run_a_tiny_study() -> None:
     with TemporaryDirectory() as folder, local_crew(lambda: 1) as crew:
         run, setup = RunFolder(Path(folder)), set_up(inputs)
         run.prepare(setup, run.path, copy_inputs=False)
-        execute(run, setup, crew)
+        return execute(run, setup, crew)

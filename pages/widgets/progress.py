@@ -5,10 +5,12 @@ from typing import NoReturn
 import numpy as np
 import streamlit as st
 
+from engine.analysis.entries import Entry
 from engine.analysis.results import entries_for, scorer_for
 from engine.figures.ranks import rank_chart
 from engine.hosting import settings
 from engine.hosting.studies import StudyFolder
+from engine.measures.families import Family
 from engine.runs import jobs
 from engine.runs.folder import RunFolder
 from engine.runs.queue import Queue
@@ -36,37 +38,35 @@ def stop(folder: StudyFolder, run: RunFolder) -> None:
 
 
 def show_progress(folder: StudyFolder, run: RunFolder, setup: Setup) -> None:
-    scorer = scorer_for(setup)
-    family = next(iter(scorer.families.values()), None)
-    review = next(iter(entries_for(setup, scorer).values()))
+    with st.container(border=True, key="progress"):
+        _bar(folder, run, open_ended=not setup.study.sampler.steps)
+        st.caption("The run goes on if you refresh, leave this page or close the tab.")
+        scorer = scorer_for(setup)
+        if family := next(iter(scorer.families.values()), None):
+            _growing_boxplot(run, family, next(iter(entries_for(setup, scorer).values())))
 
-    @st.fragment(run_every=0.6)
-    def watch() -> None:
-        status = status_of(run)
-        if not status.active:
-            st.rerun()
-        with st.container(border=True, key="progress"):
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                st.progress(
-                    status.fraction, status.sentence(open_ended=not setup.study.sampler.steps)
-                )
-                st.button(
-                    "Stop",
-                    icon=":material/stop:",
-                    on_click=stop,
-                    args=(folder, run),
-                    disabled=not folder.writable,
-                )
-            st.caption("The run goes on if you refresh, leave this page or close the tab.")
-            boxes = np.array(status.progress.preview, float)
-            if (
-                family
-                and len(boxes) == family.districts
-                and status.progress.preview_of == family.name
-            ):
-                title = f"Provisional: {family.share_name} by rank, in the latest plans"
-                show_chart(
-                    rank_chart(family, {"Neutral plans": boxes}, [(0, review)], title), "live"
-                )
 
-    watch()
+@st.fragment(run_every=0.5)
+def _bar(folder: StudyFolder, run: RunFolder, open_ended: bool) -> None:
+    status = status_of(run)
+    if not status.active:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(status.fraction, status.sentence(open_ended))
+        st.button(
+            "Stop",
+            icon=":material/stop:",
+            on_click=stop,
+            args=(folder, run),
+            disabled=not folder.writable,
+        )
+
+
+# Drawing takes time from the run itself, so this is slower than the bar.
+@st.fragment(run_every=2)
+def _growing_boxplot(run: RunFolder, family: Family, review: Entry) -> None:
+    progress = run.progress
+    if len(progress.preview) == family.districts and progress.preview_of == family.name:
+        title = f"Provisional: {family.share_name} by rank, in the latest plans"
+        boxes = {"Neutral plans": np.array(progress.preview, float)}
+        show_chart(rank_chart(family, boxes, [(0, review)], title), "live")

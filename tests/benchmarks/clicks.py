@@ -100,7 +100,9 @@ def findings():
         print(page.locator(VERDICT).inner_text(), page.get_by_text("Compared with").inner_text())
 
         def choose(label, option):
-            page.get_by_role("combobox", name=label, exact=True).click()
+            box = page.get_by_role("combobox", name=label).first
+            box.click()
+            box.fill(option)
             return page.get_by_role("option", name=option, exact=True).click
 
         def tab(name):

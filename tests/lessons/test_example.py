@@ -40,7 +40,7 @@ def test_it_has_the_traits_of_a_real_state(inputs):
 def test_both_plans_are_valid_and_split_about_as_many_counties(inputs):
     for plan in inputs.plans:
         people = np.bincount(plan.assignment, inputs.population)
-        assert np.abs(people / people.mean() - 1).max() <= 0.01
+        assert np.abs(people / people.mean() - 1).max() <= 0.02
         assert inputs.geography.graph.components(plan.assignment).max() + 1 == len(people) == 9
     plans = np.array([plan.assignment for plan in inputs.plans])
     assert np.ptp(count_splits(inputs.regions[COUNTIES].of_unit, plans)) <= 2
