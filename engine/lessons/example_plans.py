@@ -29,10 +29,15 @@ def draw_plans(land: Land, people: dict[str, Ints], seed: int) -> tuple[Ints, In
     _, neutral = RECOM.advance(recipe, RECOM.start(recipe, rng), np.array([0, NEUTRAL_STEPS]), rng)
     splits = count_splits(land.county, neutral[None])[0]
 
+    def cut_edges(plans: Array) -> Floats:
+        counts: Floats = np.not_equal(*plans.T[land.graph.edges.T]).sum(axis=0)
+        return counts
+
     def merit(plans: Array) -> Floats:
-        """Safe Republican seats, less a penalty for splitting more or fewer counties."""
+        """Safe Republican seats, less penalties for looking unlike the neutral plan."""
         astray = np.maximum(np.abs(count_splits(land.county, plans) - splits) - 1, 0)
-        merits: Floats = _republican_seats(plans, people) - 0.1 * astray
+        ragged = np.maximum(cut_edges(plans) / cut_edges(neutral[None]) - 1.1, 0)
+        merits: Floats = _republican_seats(plans, people) - 0.1 * astray - 10 * ragged
         return merits
 
     found = []

@@ -68,10 +68,12 @@ def export(
         writers[what](partial)
 
 
-def export_bytes(run: RunFolder, results: Results, what: str, ending: str) -> bytes:
+def export_bytes(
+    run: RunFolder, results: Results, what: str, ending: str, sample: int | None = None
+) -> bytes:
     with TemporaryDirectory(dir=run.path) as folder:
         path = Path(folder, what + ending)
-        export(run, results, what, path)
+        export(run, results, what, path, sample)
         return path.read_bytes()
 
 

@@ -32,7 +32,8 @@ def rehearse() -> None:
     """Load what the pages need, so that the first visitor does not wait for it."""
     results = _run_a_tiny_study()
     entries = [(0, results.entries[results.under_review])]
-    rank_chart(results.families["Group"], {"Neutral plans": results.boxes("Group")}, entries).to_json()
+    boxes = {"Neutral plans": results.boxes("Group")}
+    rank_chart(results.families["Group"], boxes, entries).to_json()
 
 
 def _run_a_tiny_study() -> Results:

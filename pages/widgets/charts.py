@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from engine.files.tables import csv_bytes
+from pages.widgets.text import plain
 
 
 def file_stem(title: str) -> str:
@@ -29,13 +30,31 @@ def show_table(table: Any, name: str, most_rows: int = 12, **options: Any) -> No
     with st.container(gap=None):
         height = 35 * (min(len(table), most_rows) + 1) + 3 + 17 * (len(table) > most_rows)
         st.dataframe(table, hide_index=True, height=height, placeholder="–", **options)
-        st.download_button(
-            "Download as CSV",
-            lambda: csv_bytes(table),
-            f"{file_stem(name)}.csv",
-            "text/csv",
-            key=f"download-{file_stem(name)}",
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
+        _download(table, name)
+
+
+def show_top_rows(table: Any, name: str, rows: int) -> None:
+    """The first rows of a table of text, wrapped to fit, and the rest on request."""
+    everything = len(table) > rows and st.session_state.get(f"all-{name}")
+    with st.container(gap="xsmall"):
+        if everything:
+            st.dataframe(table, hide_index=True)
+        else:
+            st.table(table.head(rows).map(plain), border="horizontal", hide_index=True)
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            if len(table) > rows:
+                st.toggle(f"Show all {len(table)}", key=f"all-{name}")
+            _download(table, name)
+
+
+def _download(table: Any, name: str) -> None:
+    st.download_button(
+        "Download as CSV",
+        lambda: csv_bytes(table),
+        f"{file_stem(name)}.csv",
+        "text/csv",
+        key=f"download-{file_stem(name)}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )

@@ -33,11 +33,19 @@ DATA = (
 )
 
 
-def download(shown: Shown, what: str, ending: str, label: str, key: str = "", **looks: Any) -> None:
+def download(
+    shown: Shown,
+    what: str,
+    ending: str,
+    label: str,
+    key: str = "",
+    sample: int | None = None,
+    **looks: Any,
+) -> None:
     """The file is made on the click."""
     st.download_button(
         label,
-        partial(export_bytes, shown.run, shown.results, what, ending),
+        partial(export_bytes, shown.run, shown.results, what, ending, sample),
         f"{file_stem(shown.results.setup.study.name)}-{what}{ending}",
         "application/octet-stream",
         key=f"save-{what}{ending}{key}",
@@ -66,6 +74,22 @@ def downloads(shown: Shown) -> None:
             for ending, label in endings.items():
                 if ending != ".ben" or find_spec("binary_ensemble"):
                     download(shown, what, ending, label, width=120)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**One plan**, by its row in the scores", width="stretch")
+        kept = shown.results.unfiltered.sample.kept
+        row = st.number_input(
+            "Row",
+            1,
+            kept,
+            None,
+            placeholder="Most typical",
+            label_visibility="collapsed",
+            width=220,
+        )
+        download(shown, "plan", ".csv", "CSV", sample=row, width=120)
+        geography = shown.results.setup.inputs.geography
+        if geography.centres is not None and geography.located:
+            download(shown, "plan", ".geojson", "GeoJSON", sample=row, width=120)
     st.caption(
         "These hold every kept plan, whatever the filters. Save a chart with the camera in its "
         "corner."

@@ -229,6 +229,11 @@ def test_the_evidence_maps_checks_and_downloads(page, workspace, tmp_path):
         page, page.locator(".st-key-save-scores-csv button:visible"), tmp_path / "scores.csv"
     )
     assert len(pd.read_csv(scores)) == kept
+    enter(page, "Row", "5")
+    fifth = saved(
+        page, page.locator(".st-key-save-plan-geojson button:visible"), tmp_path / "5.json"
+    )
+    assert len(json.loads(fifth.read_bytes())["features"]) == 6
     report = saved(page, page.get_by_text("Download the report"), tmp_path / "report.html")
 
     go_to(page, "Maps")
