@@ -13,6 +13,7 @@ from scipy.special import ndtri
 
 from engine.analysis.ranking import Ranking, rank
 from engine.arrays import Array, Floats, Ints
+from engine.cores import in_parallel
 from engine.errors import counted
 from engine.measures.families import Scores
 
@@ -64,8 +65,12 @@ def assess(scores: Scores, chain: Ints, chains: int, signature: Array) -> Stabil
         half = shortest // 2
         halves = np.concatenate([even[:, :half], even[:, -half:]])
         keys, batch = list(scores), BATCH_CELLS // halves.size + 1
-        for some in (keys[start : start + batch] for start in range(0, len(keys), batch)):
-            results = diagnose(np.array([scores[key][halves] for key in some]))
+        batches = [keys[start : start + batch] for start in range(0, len(keys), batch)]
+
+        def of_batch(some: list[str]) -> tuple[Floats, Floats]:
+            return diagnose(np.array([scores[key][halves] for key in some]))
+
+        for some, results in zip(batches, in_parallel(of_batch, batches), strict=True):
             for key, r, e in zip(some, *results, strict=True):
                 if not np.isnan(e):
                     rhat[key], ess[key] = float(r), float(e)

@@ -12,6 +12,7 @@ import numpy as np
 from engine.analysis.ranking import Ranking, rank
 from engine.arrays import Floats, Ints, Mask
 from engine.compiled import inlined, kernel, signed
+from engine.cores import MOST_THREADS, in_parallel
 
 BLOCKS = 40
 RESAMPLES = 120
@@ -42,15 +43,19 @@ def p_values(
     weights[1:, :count] = np.random.default_rng(0).multinomial(count, chances, resamples)
     block = np.append(blocks, count).astype(np.uint8)  # the plan is a block of its own
     in_order = block[ranking.order]
-    below = np.zeros((len(pool), len(block) + 1), np.int32)
-    least = np.zeros(len(block), np.int64)
-    result = np.zeros((len(weights), len(spans)))
-    for row, weight in zip(result, weights, strict=True):
-        _accumulate(in_order, weight, below)
-        each = weight[block]
-        row[:] = [_as_extreme(ranking, below, upper_only, *span, each, least) for span in spans]
-        row /= each.sum()
-    return result
+
+    def weigh(some: Ints) -> list[Floats]:
+        below = np.zeros((len(pool), len(block) + 1), np.int32)
+        least, rows = np.zeros(len(block), np.int64), []
+        for weight in some:
+            _accumulate(in_order, weight, below)
+            each = weight[block]
+            found = [_as_extreme(ranking, below, upper_only, *span, each, least) for span in spans]
+            rows.append(np.array(found) / each.sum())
+        return rows
+
+    batches = np.array_split(weights, min(MOST_THREADS, len(weights)))
+    return np.concatenate(in_parallel(weigh, batches))
 
 
 def least_extreme(values: Floats, upper_only: Mask) -> int:

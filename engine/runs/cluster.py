@@ -8,8 +8,9 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from engine.cores import core_count
 from engine.errors import InputError
-from engine.runs.crew import Crew, core_count, local_crew
+from engine.runs.crew import Crew, local_crew
 
 WAIT_SECONDS = 20
 

@@ -1,6 +1,5 @@
 """Who does a run's work, and how much of it may be under way at once."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,11 +9,6 @@ from typing import Any
 
 class StoppedError(Exception):
     """The run was asked to stop. Its checkpoints stay."""
-
-
-def core_count() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from engine.analysis import wording
 from engine.analysis.local_test import prepare
 from engine.analysis.results import Results, entries_for, scorer_for
 from engine.analysis.sensitivity import sensitivity_table
+from engine.cores import core_count
 from engine.errors import InputError, listing
 from engine.files.archives import companions
 from engine.hosting import settings
@@ -21,7 +22,7 @@ from engine.inputs.load import load_inputs
 from engine.inputs.model import Inputs
 from engine.runs.bundle import replay_differences, unpack_bundle
 from engine.runs.cluster import crew_for
-from engine.runs.crew import Crew, core_count
+from engine.runs.crew import Crew
 from engine.runs.folder import Progress, RunFolder
 from engine.runs.local_test import run_here
 from engine.runs.runner import execute

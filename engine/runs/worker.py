@@ -13,7 +13,8 @@ from threading import Thread
 
 from filelock import Timeout
 
-from engine.runs.crew import StoppedError, core_count
+from engine.cores import core_count
+from engine.runs.crew import StoppedError
 from engine.runs.queue import Queue, Ticket, worker_lock
 from engine.runs.turns import Turns
 from engine.storage import write_text

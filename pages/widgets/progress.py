@@ -20,6 +20,8 @@ from pages.widgets.charts import show_chart
 from pages.widgets.session import workspace
 from pages.widgets.text import problems
 
+BRIEF_RUN = 6  # seconds; such a run would be over before a chart of it was any use
+
 
 def status_of(run: RunFolder) -> Status:
     return Status.of(settings.home(), run)
@@ -66,6 +68,8 @@ def _bar(folder: StudyFolder, run: RunFolder, open_ended: bool) -> None:
 @st.fragment(run_every=2)
 def _growing_boxplot(run: RunFolder, family: Family, review: Entry) -> None:
     progress = run.progress
+    if progress.seconds + (progress.seconds_left or 0) < BRIEF_RUN:
+        return
     if len(progress.preview) == family.districts and progress.preview_of == family.name:
         title = f"Provisional: {family.share_name} by rank, in the latest plans"
         boxes = {"Neutral plans": np.array(progress.preview, float)}

@@ -25,7 +25,7 @@ from engine.study.model import Study
 from tests.benchmarks.common import SCRATCH, row, setup_of, table, timed_run
 from tests.real_states import north_carolina, pennsylvania, texas, virginia
 
-ROUNDS, SECONDS, STRENGTH = 3, 3, 0.8
+ROUNDS, SECONDS, STRENGTH = 3, 2, 0.8
 
 
 def grid(**rules):

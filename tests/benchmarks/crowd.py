@@ -45,7 +45,7 @@ class Visitor:
                 self.page = reply.navigation.page_script_hash
             elif kind == "page_info_changed":
                 self.query = reply.page_info_changed.query_string
-            elif kind == "auto_rerun":
+            elif kind == "auto_rerun" and reply.auto_rerun.interval < 1:  # the bar, not the chart
                 self.timer = reply.auto_rerun
             elif kind == "delta":
                 elements.append(reply.delta.new_element)
@@ -64,7 +64,11 @@ class Visitor:
 
 async def visit(server, delay):
     await asyncio.sleep(delay)
-    cookies = (await asyncio.to_thread(requests.get, server.url, timeout=60)).cookies
+    cookies = (
+        await asyncio.to_thread(
+            requests.get, server.url, headers={"Accept": "text/html"}, timeout=60
+        )
+    ).cookies
     headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items())}
     address = server.url.replace("http", "ws") + "/_stcore/stream"
     async with connect(

@@ -7,7 +7,7 @@ import numpy as np
 from gerrytools import scoring
 
 from engine.analysis.results import scorer_for
-from engine.runs.crew import core_count
+from engine.cores import core_count
 from engine.sampling.random import generator
 from tests.analysis.calibration import independent_plans, p_values_of, planted
 from tests.benchmarks.common import row, setup_of, table, timed_run

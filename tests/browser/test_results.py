@@ -136,7 +136,8 @@ def test_north_carolina_with_an_election_and_a_plan_added_afterwards(page, data,
     page.get_by_test_id("stSidebarNavLink").filter(has_text="Findings").click()
     expect(verdict(page)).to_be_visible(timeout=A_RUN)
     tab(page, "All plans")
-    assert list(table(page, "plans", tmp_path).Verdict) == ["Extreme outlier", "Not an outlier"]
+    enacted, judges = table(page, "plans", tmp_path)["p-value"]
+    assert enacted < 0.01 and judges > 0.05
 
 
 def test_a_long_run_survives_a_refresh_and_can_be_stopped_and_resumed(page, workspace):
