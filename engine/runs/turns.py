@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Condition
 
-TURN_SECONDS = 5.0
+TURN_SECONDS = 10.0
 
 
 @dataclass

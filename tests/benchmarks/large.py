@@ -45,15 +45,15 @@ def blocks_of(units, **sampler):
 
 def blocks():
     measure("100,000 units, until stable", blocks_of(100_000), SCRATCH, report=True)
-    measure("350,000 units", blocks_of(350_000, steps=5000, thin=50), SCRATCH, report=True)
+    measure("350,000 units", blocks_of(350_000, steps=2000, thin=50), SCRATCH, report=True)
 
 
 def growth():
     for units in (10_000, 100_000):
         measure(f"{units:,} units", blocks_of(units, steps=10_000, thin=50), SCRATCH)
-    for steps in (100_000, 1_000_000):
-        study = north_carolina(counties="ignore").replace(sampler={"steps": steps, "thin": 10})
-        measure("North Carolina, thin 10", study, DATA)
+    for steps in (50_000, 500_000):
+        study = north_carolina(counties="ignore").replace(sampler={"steps": steps, "thin": 5})
+        measure("North Carolina, thin 5", study, DATA)
 
 
 if __name__ == "__main__":
