@@ -1,5 +1,7 @@
 """The steps of the main journey through Data and Plans."""
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
+
 from tests.browser.driving import expect, press, settle, upload
 
 
@@ -22,11 +24,20 @@ def choose(scope, label, option):
     """Pick an option in a select box."""
     page = getattr(scope, "page", scope)
     box = scope.get_by_role("combobox", name=label).locator("visible=true").first
-    box.scroll_into_view_if_needed()
-    settle(page)  # a list that opens while the page still moves closes again
-    box.click()
-    box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+
+    def pick(**patience):
+        box.scroll_into_view_if_needed()
+        settle(page)
+        box.click()
+        box.fill(option)
+        page.get_by_role("option", name=option, exact=True).click(**patience)
+
+    try:
+        pick(timeout=5000)
+    except BrowserTimeout:  # an open list closes when the page moves, as when a map arrives
+        page.keyboard.press("Escape")
+        box.blur()
+        pick()
     settle(page)
 
 
