@@ -11,9 +11,11 @@ from engine.study.model import Filter, Study
 from pages.widgets.drafts import action
 from pages.widgets.findings_tabs import choose_measure
 from pages.widgets.run_rules import share_of
+from pages.widgets.session import panel
 from pages.widgets.text import plain
 
 
+@panel()
 def edit_filters(folder: StudyFolder, whole: Results) -> None:
     study, ensemble = folder.study, whole.unfiltered
     st.caption(

@@ -24,7 +24,7 @@ from engine.runs.local_test import Record, Stored
 from engine.runs.queue import Queue
 from engine.study.sampler import LocalTest
 from pages.widgets.charts import show_chart
-from pages.widgets.session import workspace
+from pages.widgets.session import panel, workspace
 from pages.widgets.text import plain, problems, show_problem
 
 LENGTHS = (20_000, 200_000, 2_000_000)
@@ -114,7 +114,7 @@ def _trial(results: Results, test: LocalTest) -> tuple[Trial, str]:
     return prepare(results.setup, test.replace(nearest_valid=True)), "Test the nearest valid plan"
 
 
-@st.fragment(run_every=0.5)
+@panel(every=0.5)
 def _watch(study: StudyFolder, stored: Stored) -> None:
     queue = Queue(settings.home())
     place, record = queue.place(stored.path), stored.record

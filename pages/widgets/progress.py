@@ -17,7 +17,7 @@ from engine.runs.queue import Queue
 from engine.runs.status import Status
 from engine.sampling.setup import Setup
 from pages.widgets.charts import show_chart
-from pages.widgets.session import workspace
+from pages.widgets.session import panel, workspace
 from pages.widgets.text import problems
 
 BRIEF_RUN = 6  # seconds; such a run would be over before a chart of it was any use
@@ -48,7 +48,7 @@ def show_progress(folder: StudyFolder, run: RunFolder, setup: Setup) -> None:
             _growing_boxplot(run, family, next(iter(entries_for(setup, scorer).values())))
 
 
-@st.fragment(run_every=0.5)
+@panel(every=0.5)
 def _bar(folder: StudyFolder, run: RunFolder, open_ended: bool) -> None:
     status = status_of(run)
     if not status.active:
@@ -65,7 +65,7 @@ def _bar(folder: StudyFolder, run: RunFolder, open_ended: bool) -> None:
 
 
 # Drawing takes time from the run itself, so this is slower than the bar.
-@st.fragment(run_every=2)
+@panel(every=2)
 def _growing_boxplot(run: RunFolder, family: Family, review: Entry) -> None:
     progress = run.progress
     if progress.seconds + (progress.seconds_left or 0) < BRIEF_RUN:

@@ -10,7 +10,7 @@ from engine.runs.sensitivity import variant_rows, variant_runs
 from pages.widgets.charts import show_table
 from pages.widgets.progress import status_of, stop
 from pages.widgets.results import Shown, results_of
-from pages.widgets.session import workspace
+from pages.widgets.session import panel, workspace
 from pages.widgets.text import bullets, plain, problems
 
 
@@ -23,7 +23,7 @@ def show_sensitivity(shown: Shown, plan: str) -> None:
         "thing each time, without filters."
     )
 
-    @st.fragment(run_every=1)
+    @panel(every=1)
     def watch() -> None:
         statuses = [status_of(variant.run) for variant in variants]
         if not any(status.active for status in statuses):

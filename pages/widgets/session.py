@@ -4,7 +4,9 @@ The workspace comes from a cookie. The study comes from the address (?study=...)
 its own, and it survives a refresh or a restart of the server.
 """
 
-from typing import NoReturn
+from collections.abc import Callable
+from functools import wraps
+from typing import NoReturn, ParamSpec
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -18,6 +20,7 @@ from engine.hosting.workspaces import Workspace
 from pages.widgets.text import do_first, show_problem
 
 START = "pages/start.py"
+Given = ParamSpec("Given")
 
 
 def workspace_token() -> str:
@@ -83,6 +86,23 @@ def current_study() -> StudyFolder:
         show_problem(str(error))
         do_first("Your other studies are not affected.", START, "Go to Start")
     return folder
+
+
+def panel(
+    every: float | None = None,
+) -> Callable[[Callable[Given, None]], Callable[Given, None]]:
+    """A part of a study's page that redraws by itself, for as long as the visitor may see it."""
+
+    def decorate(show: Callable[Given, None]) -> Callable[Given, None]:
+        @wraps(show)
+        def if_still_open(*arguments: Given.args, **named: Given.kwargs) -> None:
+            if optional_study() is None:
+                st.rerun()
+            show(*arguments, **named)
+
+        return st.fragment(if_still_open, run_every=every)
+
+    return decorate
 
 
 def can_edit() -> bool:

@@ -7,6 +7,7 @@ import zipfile
 import pandas as pd
 import pytest
 
+from engine.hosting import sharing
 from tests.browser import steps
 from tests.browser.driving import drawn_map, expect, go_to, press, settle, upload, visit
 from tests.real_states import REGION
@@ -162,6 +163,20 @@ def test_a_long_run_survives_a_refresh_and_can_be_stopped_and_resumed(page, work
     press(page, "Delete")
     press(page, "Delete this run's plans")
     expect(page.get_by_text("Start the run")).to_be_visible()
+
+
+def test_revoking_a_link_ends_a_readers_live_view_of_a_run(page, workspace, new_visitor):
+    folder = open_toy(page, workspace, toy_study(steps=500_000_000, thin=10_000))
+    click(page, "Start the run")
+    expect(page.locator(".st-key-progress")).to_be_visible()
+    reader = new_visitor()
+    reader.goto(f"/findings?study={sharing.share(folder)}")
+    expect(reader.get_by_text("Provisional: BVAP share by rank")).to_be_visible(timeout=A_RUN)
+    sharing.revoke(folder)
+    expect(reader.get_by_text("This study is not available")).to_be_visible()
+    expect(reader.locator(".st-key-progress")).to_have_count(0)
+    click(page, "Stop")
+    expect(page.locator(".st-key-progress")).to_have_count(0)
 
 
 def test_pages_opened_too_early_and_wrong_settings_say_what_to_do(page, workspace):
