@@ -6,7 +6,7 @@ from engine.errors import InputError, listing
 from engine.figures import tables
 from engine.runs.bundle import replay_differences
 from pages.widgets import findings_tabs
-from pages.widgets.charts import show_top_rows
+from pages.widgets.charts import show_text_table
 from pages.widgets.downloads import download, downloads
 from pages.widgets.filters import edit_filters
 from pages.widgets.results import Shown, choose_plan, current_setup, require_results, results_of
@@ -62,7 +62,7 @@ if results.entries[plan].families:
             "The most extreme first. Neutral plans often have a few such rows too; the verdict "
             "allows for that."
         )
-        show_top_rows(outliers, "outliers", 5)
+        show_text_table(outliers, "outliers", 5)
 
 *tabs, filtering, saving = st.tabs(
     [*TABS, "Filters", "Downloads"], key="evidence", on_change="rerun"

@@ -50,8 +50,8 @@ def _difference(results: Results, standing: Standing) -> str:
         return ""
     if key == "max_deviation" and abs(value - usual) > max(DEVIATION_APART, usual / 2):
         return (
-            f"On these units the plan's districts are up to {value:.1%} from the ideal population, "
-            f"and a typical neutral plan's up to {usual:.1%}."
+            f"As counted here, the plan's districts are up to {value:.1%} from the ideal "
+            f"population, and a typical neutral plan's up to {usual:.1%}."
         )
     if key == "cut_edges" and abs(value - usual) > CUT_EDGES_APART * usual and standing.tail < 0.01:
         return (

@@ -1,22 +1,22 @@
 """Other reasonable choices of sampler and rules, and whether the verdict holds under them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from engine.analysis.results import Results
-from engine.analysis.verdict import OUTLIER, p_text
+from engine.analysis.verdict import PValue
 from engine.inputs.model import COUNTIES
 from engine.study.model import Study
 from engine.study.sampler import SamplerSettings
 
-Call = tuple[str, float | None]  # the verdict, and its p-value
+Found = PValue | str  # or why there is no verdict
 
 
 @dataclass(frozen=True)
 class VariantRow:
     title: str
-    overall: Call | None = None
-    families: dict[str, Call] = field(default_factory=dict)
+    overall: Found | None = None
+    families: Mapping[str, Found] = field(default_factory=dict)
     problem: str = ""
 
 
@@ -57,30 +57,24 @@ def variants(results: Results) -> Iterator[tuple[str, str, Study]]:
 def sensitivity_table(results: Results, plan: str, rows: list[VariantRow]) -> list[dict[str, str]]:
     """A row of text for the main run, and for each variant."""
     verdict = results.verdict(plan)
-    calls: dict[str, Call] = {name: (p.call, p.p) for name, p in verdict.families.items()}
-    main = VariantRow(
-        "As run", (verdict.call, verdict.overall.p if verdict.overall else None), calls
-    )
+    main = VariantRow("As run", verdict.overall or verdict.call, verdict.families)
     table = []
     for row in (main, *rows):
-        cells = {
-            "Choice": row.title,
-            "Overall": row.problem or _cell(row.overall, main.overall, row is main),
-        }
+        against = VariantRow("") if row is main else main
+        cells = {"Choice": row.title, "Overall": row.problem or _cell(row.overall, against.overall)}
         for name in results.families:
-            cells[f"{name} "] = _cell(row.families.get(name), calls.get(name), row is main)
+            cells[f"{name} "] = _cell(row.families.get(name), against.families.get(name))
         table.append(cells)
     return table
 
 
-def _cell(call: Call | None, main: Call | None, is_main: bool) -> str:
-    if call is None or call[1] is None:
-        return f"No verdict: {call[0]}" if call else ""
-    p = f"(p {p_text(call[1])})"
-    if is_main or main is None or main[1] is None:
-        return f"{call[0].capitalize()} {p}"
-    if call[0] == main[0]:
-        return f"Holds {p}"
-    if "borderline" in (call[0], main[0]):
-        return f"Unclear: {call[0]} {p}"
-    return f"{'Holds' if (call[1] < OUTLIER) == (main[1] < OUTLIER) else 'Changes'}: {call[0]} {p}"
+def _cell(found: Found | None, main: Found | None) -> str:
+    if not isinstance(found, PValue):
+        return f"No verdict: {found}" if found else ""
+    if not isinstance(main, PValue):
+        return f"{found.call.capitalize()} ({found})"
+    if found.call == main.call:
+        return f"Holds ({found})"
+    if "borderline" in (found.call, main.call):
+        return f"Unclear: {found.call} ({found})"
+    return f"{'Holds' if found.outlier == main.outlier else 'Changes'}: {found.call} ({found})"

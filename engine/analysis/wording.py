@@ -17,6 +17,7 @@ from engine.study.model import Filter
 NOTABLE = 0.05  # tail shares up to this are listed among the outliers
 STRIKING = 0.01
 CLEAR_LEAN = 0.5
+SIZEABLE = 0.1  # a smaller share of a district is no voting strength to pack or crack
 RACE_BLIND = (
     "The neutral plans are drawn blind to race. A district drawn to comply with the Voting Rights "
     "Act can stand out against them, so an outlier here is not in itself a finding of wrongdoing."
@@ -96,8 +97,9 @@ def pattern(results: Results, plan: str, standing: Standing) -> str:
         return f"narrower win for {supporters(winner)}"
     count, of = family.pair(results.entries[plan].totals)
     if high:
-        return "packed" if standing.value > count.sum() / of.sum() else "higher than usual"
-    return "cracked"
+        packed = standing.value > max(count.sum() / of.sum(), SIZEABLE)
+        return "packed" if packed else "higher than usual"
+    return "cracked" if standing.median > SIZEABLE else "lower than usual"
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from engine.figures.style import styled, text
 from engine.measures.catalogue import Measure
 from engine.measures.families import Family, Race
 
-BINS, MOST_POINTS, TRACE_POINTS = 40, 3000, 500
+BINS, FEW_BINS, MOST_POINTS, TRACE_POINTS = 40, 16, 3000, 500
 Mark = tuple[int, str, float]  # a plan's place in the study, its name and its value
 
 
@@ -60,16 +60,18 @@ def histogram(
     figure = go.Figure()
     shown = {name: _shown(measure, values) for name, values in ensembles.items()}
     edges, tallest = _bin_edges(np.concatenate(list(shown.values()))), 0.01
+    # A few wide bars read best side by side, and many narrow ones laid over each other.
+    beside = len(shown) > 1 and len(edges) <= FEW_BINS
     for position, (name, values) in enumerate(shown.items()):
         heights = np.histogram(values[np.isfinite(values)], edges)[0] / len(values)
         tallest = max(tallest, heights.max())
         figure.add_bar(
             x=(edges[1:] + edges[:-1]) / 2,
             y=heights,
-            width=0.92 * (edges[1] - edges[0]),
+            width=0.92 * (edges[1] - edges[0]) / (len(shown) if beside else 1),
             name=text(name),
             marker_color=palette.ENSEMBLE if len(shown) == 1 else ensemble_colour(position),
-            opacity=1 if len(shown) == 1 else 0.55,
+            opacity=1 if len(shown) == 1 or beside else 0.55,
             hovertemplate="%{y:.1%} of plans near %{x}<extra></extra>",
         )
     for count, (place, name, value) in enumerate(plans):
@@ -87,7 +89,8 @@ def histogram(
     few_counts = measure.form == "count" and edges[-1] - edges[0] < 12
     span = [value for *_, value in plans if abs(value - edges[0]) > 20]
     figure.update_xaxes(tickformat=_ticks(measure), dtick=1 if few_counts and not span else None)
-    return figure.update_yaxes(tickformat=".1~%").update_layout(barmode="overlay", showlegend=True)
+    figure.update_layout(barmode="group" if beside else "overlay", bargap=0.08, showlegend=True)
+    return figure.update_yaxes(tickformat=".1~%")
 
 
 def _bin_edges(values: Floats) -> Floats:

@@ -91,7 +91,7 @@ def likeness_table(results: Results, plan: str) -> Any:
 
 
 def screening_table(results: Results) -> Any:
-    """One row per plan, in numbers that sort."""
+    """One row per plan, the most unusual first, in numbers that sort."""
     rows = []
     for plan in results.entries:
         verdict, standings = results.verdict(plan), results.standings(plan)
@@ -112,7 +112,7 @@ def screening_table(results: Results) -> Any:
         row["Worst deviation, %"] = round(100 * standings["max_deviation"].value, 2)
         keys = ["cut_edges", *(f"{aim.name}_split" for aim in results.setup.aims)]
         rows.append(row | {standings[key].measure.title: standings[key].value for key in keys})
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).sort_values("p-value", kind="stable", ignore_index=True)
 
 
 def _rounded(p: float) -> float:

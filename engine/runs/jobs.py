@@ -18,12 +18,10 @@ from engine.runs.folder import RunFolder
 from engine.runs.opening import stored_setup
 from engine.runs.queue import Queue, Ticket, cancel_under
 from engine.runs.runner import execute
+from engine.runs.status import DISK_FULL
 from engine.sampling.setup import Setup, set_up
 
 QUOTA_SECONDS = 5
-DISK_FULL = (
-    "The disk is full, so the run has paused. Nothing is lost: free some space, then resume it."
-)
 
 
 def run_of(study: StudyFolder, setup: Setup) -> RunFolder:

@@ -8,7 +8,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from engine.analysis.results import Results
-from engine.analysis.sensitivity import VariantRow, variants
+from engine.analysis.sensitivity import Found, VariantRow, variants
+from engine.analysis.verdict import PValue
 from engine.errors import InputError
 from engine.runs.folder import RunFolder, study_key
 from engine.sampling.setup import Setup, set_up
@@ -25,6 +26,14 @@ class VariantRun:
 class _Call(BaseModel):
     verdict: str
     p_value: float | None
+    p_interval: tuple[float, float] | None
+    p_at_floor: bool | None
+
+    @property
+    def found(self) -> Found:
+        if self.p_value is None or self.p_interval is None:
+            return self.verdict
+        return PValue(self.p_value, *self.p_interval, bool(self.p_at_floor))
 
 
 class _PlanSummary(_Call):
@@ -60,7 +69,7 @@ def variant_rows(run: RunFolder, results: Results, plan: str | None = None) -> l
             with suppress(OSError, ValidationError):
                 summary = _Summary.model_validate_json(variant.run.summary_file.read_bytes())
                 own = summary.plans[plan or results.under_review]
-                calls = {name: (call.verdict, call.p_value) for name, call in own.families.items()}
-                row = VariantRow(variant.title, (own.verdict, own.p_value), calls)
+                calls = {name: call.found for name, call in own.families.items()}
+                row = VariantRow(variant.title, own.found, calls)
         rows.append(row)
     return rows

@@ -1,5 +1,6 @@
 """Where a background run stands, from its ticket and its progress record."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -8,6 +9,11 @@ from engine.measures.catalogue import ordinal
 from engine.runs.folder import Progress, RunFolder, study_key
 from engine.runs.queue import Queue
 from engine.sampling.setup import Setup
+
+DISK_FULL = (
+    "The disk is full, so the run has paused. Nothing is lost: free some space, then resume it."
+)
+LITTLE_ROOM = 2**25  # bytes; about the largest checkpoint
 
 
 @dataclass(frozen=True)
@@ -18,7 +24,12 @@ class Status:
     @classmethod
     def of(cls, home: Path, run: RunFolder) -> Self:
         # In this order, a run that ends in between is seen as still going, never as stopped.
-        return cls(Queue(home).place(run.path), run.progress)
+        status = cls(Queue(home).place(run.path), run.progress)
+        if status.state == "stopped" and run.exists and shutil.disk_usage(home).free < LITTLE_ROOM:
+            # The worker had no room to write down why it stopped.
+            cause = {"state": "failed", "problem": DISK_FULL}
+            return cls(None, status.progress.model_copy(update=cause))
+        return status
 
     @property
     def active(self) -> bool:

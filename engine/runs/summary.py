@@ -64,8 +64,14 @@ def _plan(results: Results, name: str) -> dict[str, Any]:
 
 def _p_value(p: PValue | None) -> dict[str, Any]:
     if p is None:
-        return dict.fromkeys(("p_value", "outlier", "p_interval"))
-    return {"p_value": p.p, "outlier": p.outlier, "p_interval": [p.low, p.high], "verdict": p.call}
+        return dict.fromkeys(("p_value", "outlier", "p_interval", "p_at_floor"))
+    return {
+        "p_value": p.p,
+        "outlier": p.outlier,
+        "p_interval": [p.low, p.high],
+        "p_at_floor": p.at_floor,
+        "verdict": p.call,
+    }
 
 
 def _standing(standing: Standing) -> dict[str, float | None]:

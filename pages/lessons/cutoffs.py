@@ -37,7 +37,7 @@ def show(rail: Column, stage: Column) -> None:
             show_chart(lesson_maps.voters("A state split 50–50", homes, height=340), "voters")
         with right:
             flagged = cutoffs.share_flagged(gaps[level], cutoff / 100)
-            title = f"The cutoff condemns {flagged:.0%} of {PLANS} neutral plans"
+            title = f"The cutoff condemns {flagged:.0%} of {PLANS} plans"
             axis, plans = "Efficiency gap for the Circles", {"Neutral plans": gaps[level]}
             chart = lesson_charts.spread(title, axis, plans, form="points", height=340)
             show_chart(lesson_charts.with_cutoff(chart, cutoff, 100 * abs(gaps).max() + 3), "gaps")

@@ -58,7 +58,7 @@ def squares(plan: Ints, electorate: str) -> None:
 
 
 def show(rail: Column, stage: Column) -> None:
-    plan, (canvas, charts) = painted(), stage.columns([9, 11], gap="small")
+    plan, (canvas, charts) = painted(), stage.columns(2, gap="small")
     with rail:
         st.markdown(
             "Ten voters are Circles and fifteen are Triangles. Click to paint five districts of "

@@ -15,9 +15,7 @@ HOMES = {"north": "Circles in the north", "west": "Circles in the west"}
 def two(rail: Column, flips: int, seed: int) -> None:
     result = computed(two_electorates, flips=flips, seed=seed)
     homes = {HOMES[name]: each.reshape(GRID.side, -1) for name, each in electorates(GRID).items()}
-    title = (
-        "Two electorates with 40% Circles (purple), and the stripes that every chain starts from"
-    )
+    title = "40% Circles (purple), and the starting stripes"
     show_chart(lesson_maps.voters(title, homes, GRID.districts, 250), "voters")
     for column, (method, name) in zip(st.columns(2), METHODS.items(), strict=True):
         seats = {home.title(): result[f"{method}_{home}"] for home in HOMES}

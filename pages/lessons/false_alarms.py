@@ -33,7 +33,7 @@ def show(rail: Column, stage: Column) -> None:
             number = st.number_input("Look at false alarm number", 1, len(accused), width=220)
             plan = accused[number - 1]
             p = p_text(result["p"][plan])
-            title = f"An innocent plan with an extreme rank (calibrated p = {p})"
+            title = f"One false alarm (calibrated p = {p})"
             with place:
                 shares = result["accused"][plan]
                 show_chart(

@@ -33,7 +33,7 @@ def show_table(table: Any, name: str, most_rows: int = 12, **options: Any) -> No
         _download(table, name)
 
 
-def show_top_rows(table: Any, name: str, rows: int) -> None:
+def show_text_table(table: Any, name: str, rows: int = 12) -> None:
     """The first rows of a table of text, wrapped to fit, and the rest on request."""
     everything = len(table) > rows and st.session_state.get(f"all-{name}")
     with st.container(gap="xsmall"):

@@ -113,7 +113,11 @@ def all_plans(results: Results, plan: str) -> None:
             most_rows=20,
             column_config={"Plan": st.column_config.Column(pinned=True)},
         )
-    st.caption("Click a heading to sort. Every plan is compared with the same neutral plans.")
+    st.caption(
+        "The most unusual first; click a heading to sort. Every plan is compared with the same "
+        "neutral plans. Those past what the run can measure share its smallest p-value, which "
+        "means “at most”."
+    )
     st.page_link(
         "pages/plans.py", label="Add more plans: no new run is needed", icon=":material/add:"
     )

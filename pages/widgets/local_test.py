@@ -29,6 +29,7 @@ from pages.widgets.text import plain, problems, show_problem
 
 LENGTHS = (20_000, 200_000, 2_000_000)
 WALKS = {"uniform-flip": "One unit at a time", "reversible-recom": "Two districts at a time"}
+SMOOTH = (".mean_median", ".highest_share")
 DIRECTIONS: tuple[Literal["high", "low"], ...] = ("high", "low")
 
 
@@ -59,9 +60,11 @@ def show_local_test(study: StudyFolder, run: RunFolder, results: Results, plan: 
 def _choose(study: StudyFolder, run: RunFolder, results: Results, plan: str) -> None:
     measures = measures_to_test(results.unfiltered.scorer)
     first, second, third, fourth = st.columns([3, 2.4, 2.2, 2.4])
+    smooth = (at for at, key in enumerate(measures) if key.endswith(SMOOTH))
     key = first.selectbox(
         "Measure",
         measures,
+        next(smooth, 0),
         format_func=lambda key: measures[key].full_title,
         help="One that changes smoothly, such as mean–median, has more power than one that jumps "
         "with seats.",
@@ -94,7 +97,7 @@ def _choose(study: StudyFolder, run: RunFolder, results: Results, plan: str) -> 
         if st.button(label, type="primary", disabled=not (direction and study.writable)):
             local_test.submit(settings.home(), study, run, trial, workspace().key)
             st.rerun()
-        st.caption("Decide first. Every test that you run on this plan is listed in the report.")
+        st.caption("Say first which way you expect. The report lists every test of this plan.")
     for position, named in enumerate(results.setup.study.local_tests):
         trial = prepare(results.setup, named)
         finished = (record := Stored.of(run, trial).record) and record.outcome

@@ -35,7 +35,7 @@ def run_buttons(folder: StudyFolder, setup: Setup, run: RunFolder) -> None:
         return
     if status.state == "failed":
         show_problem(progress.problem)
-        label = "Try again"
+        label = "Resume" if progress.kept else "Try again"
         if wider := progress.workable_tolerance:
             change = partial(with_rules, folder.study, population_tolerance=wider)
             action(folder, f"Use a tolerance of {100 * wider:g}%", "widen", change, type="primary")

@@ -7,7 +7,7 @@ from engine.analysis.sensitivity import sensitivity_table
 from engine.hosting import settings
 from engine.runs import jobs
 from engine.runs.sensitivity import variant_rows, variant_runs
-from pages.widgets.charts import show_table
+from pages.widgets.charts import show_text_table
 from pages.widgets.progress import status_of, stop
 from pages.widgets.results import Shown, results_of
 from pages.widgets.session import panel, workspace
@@ -41,7 +41,7 @@ def show_sensitivity(shown: Shown, plan: str) -> None:
         watch()
         return
     if rows := variant_rows(run, results, plan):
-        show_table(pd.DataFrame(sensitivity_table(results, plan, rows)), "sensitivity")
+        show_text_table(pd.DataFrame(sensitivity_table(results, plan, rows)), "sensitivity")
     else:
         st.markdown(bullets(variant.title for variant in variants))
     if rows and all(row.overall for row in rows):

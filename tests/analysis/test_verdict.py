@@ -8,6 +8,7 @@ from engine.analysis.entries import totals_entry
 from engine.analysis.likeness import differences
 from engine.analysis.places import line_frequency
 from engine.analysis.results import Results
+from engine.analysis.sensitivity import VariantRow, sensitivity_table
 from engine.analysis.verdict import PValue, judge, p_text
 from engine.errors import InputError
 from engine.inputs.model import Plan, Portions, TotalsPlan
@@ -94,6 +95,38 @@ def test_printed_figures_never_cross_a_threshold_or_reach_zero():
     ]
     assert PValue(0.04, 0.03, 0.06, False).call == "borderline"
     assert PValue(0.04, 0.03, 0.049, False).call == "outlier"
+
+
+@pytest.mark.parametrize(
+    ("value", "median", "reading"),
+    [
+        (0.01, 0.03, "lower than usual"),
+        (0.08, 0.03, "higher than usual"),
+        (0.05, 0.3, "cracked"),
+        (0.9, 0.3, "packed"),
+    ],
+)
+def test_only_a_sizeable_share_is_packed_or_cracked(results, value, median, reading):
+    above = float(value < median)
+    standing = replace(
+        results.standing("Rows", "BVAP.rank_1"),
+        value=value,
+        median=median,
+        below=1 - above,
+        above=above,
+    )
+    assert wording.pattern(results, "Rows", standing) == reading
+
+
+def test_the_sensitivity_table_says_what_holds_and_keeps_a_bound_a_bound(results):
+    main = results.verdict("Rows").overall
+    assert main.call == "not an outlier"
+    found = [main, PValue(0.002, 0.002, 0.002, True), PValue(0.06, 0.04, 0.1, False), "not stable"]
+    table = sensitivity_table(results, "Rows", [VariantRow("", each) for each in found])
+    _, same, bound, close, unstable = (row["Overall"] for row in table)
+    assert same == f"Holds ({main})"
+    assert bound == "Changes: extreme outlier (p ≤ 0.002)"
+    assert (close, unstable) == ("Unclear: borderline (p = 0.06)", "No verdict: not stable")
 
 
 def test_a_short_flip_run_gives_no_verdict(toy, tmp_path):

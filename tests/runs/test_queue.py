@@ -1,8 +1,12 @@
+import shutil
+from types import SimpleNamespace
+
 import psutil
 import pytest
 
 from engine.hosting.studies import StudyFolder
 from engine.runs import jobs, queue
+from engine.runs.folder import RunFolder
 from engine.runs.status import Status
 from engine.runs.turns import TURN_SECONDS, Turns
 from tests.browser.driving import wait_until
@@ -49,6 +53,16 @@ def test_one_visitors_many_jobs_do_not_crowd_out_another():
     for name in ("a1", "a2", "a3", "b1"):
         turns.join(name, name[0])
     assert turns.waiting() == ["b1", "a2", "a3"]
+
+
+def test_a_full_disk_is_named_though_the_worker_could_not_record_it(toy, tmp_path, monkeypatch):
+    run = RunFolder(tmp_path / "run")
+    run.prepare(toy.setup(toy_study()), toy.folder, copy_inputs=False)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**30))
+    assert Status.of(tmp_path, run).state == "stopped"
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=4096))
+    status = Status.of(tmp_path, run)
+    assert status.state == "failed" and "disk is full" in status.progress.problem
 
 
 @pytest.fixture(scope="module")
