@@ -113,7 +113,8 @@ def _progress_bar() -> Iterator[Any]:
 @click.argument("what", type=click.Choice(EXPORTS))
 @click.option("--to", required=True, type=File, help="The file; its ending chooses the format.")
 @click.option("--sample", type=int, help="For plan: its number. The default is the most typical.")
-def export(folder: Path, what: str, to: Path, sample: int | None) -> None:
+@click.option("--plan", metavar="NAME", help="For report: its subject. The default is the first.")
+def export(folder: Path, what: str, to: Path, sample: int | None, plan: str | None) -> None:
     """Save a run's scores, districts, plans, report and more."""
     from engine.runs import exports
     from engine.runs.folder import RunFolder
@@ -121,7 +122,7 @@ def export(folder: Path, what: str, to: Path, sample: int | None) -> None:
 
     exports.check_format(what, to)
     stored = RunFolder(folder)
-    exports.export(stored, open_results(stored, stored_setup(stored)), what, to, sample)
+    exports.export(stored, open_results(stored, stored_setup(stored)), what, to, sample, plan)
 
 
 @main.command()

@@ -35,7 +35,7 @@ except InputError as error:
 results = shown.results
 with top:
     plan = choose_plan(results)
-    download(shown, "report", ".html", "Report", key="-top")
+    download(shown, "report", ".html", "Report", key="-top", plan=plan)
 
 replayed = replay_differences(folder.path, run)
 if replayed:
@@ -76,4 +76,4 @@ if filtering.open:
         edit_filters(folder, whole.results)
 if saving.open:
     with saving:
-        downloads(shown)
+        downloads(shown, plan)

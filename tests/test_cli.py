@@ -282,6 +282,14 @@ def test_users_names_stay_text_in_the_report_and_in_spreadsheets(toy, tmp_path):
     )
 
 
+def test_the_report_can_be_on_any_plan(out, tmp_path):
+    first = exported(out, "report", tmp_path / "first.html").read_text()
+    other = exported(out, "report", tmp_path / "other.html", "--plan", "Rows").read_text()
+    assert "Is “Blocks” unusual?" in first and "Is “Rows” unusual?" in other
+    said = districtlens("export", out, "report", "--to", "a.html", "--plan", "Row", status=2)
+    assert 'no plan "Row"' in said and "Rows" in said
+
+
 def test_export_errors(out, tmp_path):
     assert set(EXPORTS) == set(FORMATS)
     assert ".csv or .parquet" in districtlens("export", out, "scores", "--to", "a.xls", status=2)

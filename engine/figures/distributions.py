@@ -25,7 +25,7 @@ def axis_name(measure: Measure, family: Family | None) -> str:
     name = f"{measure.title} (points)" if measure.form == "points" else measure.title
     if isinstance(family, Race) and measure.directional and measure.form != "count":
         first, second = map(supporters, family.parties)
-        return f"{name}: below 0 favours {second}, above 0 {first}"
+        return f"{name}\nBelow 0 favours {second}, above 0 {first}"
     return name
 
 

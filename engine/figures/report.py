@@ -36,11 +36,12 @@ MOST_OUTLIERS = 20
 
 def report_html(
     results: Results,
+    plan: str,
     hashes: dict[str, str],
     variants: list[VariantRow],
     local_tests: Sequence[str] = (),
 ) -> str:
-    plan, setup, ensemble = results.under_review, results.setup, results.ensemble
+    setup, ensemble = results.setup, results.ensemble
     inputs, entry = setup.inputs, results.entries[plan]
     drawn = inputs.geography.centres is not None
     rows = np.array([ensemble.most_typical, *ensemble.evenly(3)])
@@ -65,7 +66,7 @@ def report_html(
             result_maps.neutral_plan_svg(results, row, each, None, WIDTH // 2)
             for row, each in zip(rows, ensemble.plans(rows), strict=True)
         ],
-        families=[_family(results, results.families[name], drawn) for name in entry.families],
+        families=[_family(results, plan, results.families[name], drawn) for name in entry.families],
         outliers=outliers.head(MOST_OUTLIERS),
         more_outliers=max(len(outliers) - MOST_OUTLIERS, 0),
         other_plans=[wording.headline(results, name) for name in results.entries if name != plan],
@@ -90,8 +91,8 @@ def report_html(
     )
 
 
-def _family(results: Results, family: Family, drawn: bool) -> dict[str, Any]:
-    plan, name = results.under_review, family.name
+def _family(results: Results, plan: str, family: Family, drawn: bool) -> dict[str, Any]:
+    name, place = family.name, list(results.entries).index(plan)
     entry, geography = results.entries[plan], results.setup.inputs.geography
     charts = [_chart(measure_histogram(results, family.measures[0].key, [plan]), 260)]
     if isinstance(family, Race):
@@ -102,7 +103,7 @@ def _family(results: Results, family: Family, drawn: bool) -> dict[str, Any]:
         "p": results.verdict(plan).families.get(name),
         "finding": wording.family_finding(results, plan, name),
         "ranks": _chart(
-            rank_chart(family, {"Neutral plans": results.boxes(name)}, [(0, entry)]), 400
+            rank_chart(family, {"Neutral plans": results.boxes(name)}, [(place, entry)]), 400
         ),
         "charts": charts,
         "map": svg_map(geography, layers, width=WIDTH) if layers else None,

@@ -13,6 +13,10 @@ def text(words: object) -> str:
     return html.escape(str(words), quote=False).replace("%{", "%&#123;")
 
 
+def _lines(words: str) -> str:
+    return text(words).replace("\n", "<br>")
+
+
 def styled(figure: Any, title: str, x: str = "", y: str = "", height: int = 420) -> Any:
     """Title and axis names are plain text."""
     axis = {
@@ -32,6 +36,6 @@ def styled(figure: Any, title: str, x: str = "", y: str = "", height: int = 420)
         plot_bgcolor="white",
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         hoverlabel={"bgcolor": "white", "font": {"color": palette.INK}},
-        xaxis={**axis, "title": {"text": text(x)}, "showgrid": False},
-        yaxis={**axis, "title": {"text": text(y)}},
+        xaxis={**axis, "title": {"text": _lines(x)}, "showgrid": False},
+        yaxis={**axis, "title": {"text": _lines(y)}},
     )  # fmt: skip

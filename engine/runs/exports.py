@@ -15,7 +15,7 @@ import pyarrow.parquet
 
 from engine.analysis.results import Results
 from engine.arrays import Array, Ints
-from engine.errors import InputError, listing
+from engine.errors import InputError, listing, suggestion
 from engine.figures.maps import districts_geojson
 from engine.figures.report import report_html
 from engine.files.tables import csv_bytes
@@ -49,9 +49,14 @@ def check_format(what: str, path: Path) -> str:
 
 
 def export(
-    run: RunFolder, results: Results, what: str, path: Path, sample: int | None = None
+    run: RunFolder,
+    results: Results,
+    what: str,
+    path: Path,
+    sample: int | None = None,
+    plan: str | None = None,
 ) -> None:
-    """`sample` numbers a plan as the plans export does; without it, `plan` is the most typical."""
+    """`sample` picks the neutral plan to save, and `plan` the study's plan to report on."""
     ending, store = check_format(what, path), Store(run, run.manifest)
     writers: dict[str, Callable[[Path], object]] = {
         "scores": lambda to: _write_table(_scores(store, results), to, ending),
@@ -61,25 +66,27 @@ def export(
             plan_file(results.setup, _one(store, results, sample), ending)
         ),
         "graph": lambda to: to.write_text(graph_json(results.setup), "utf-8"),
-        "report": lambda to: to.write_text(_report(run, results), "utf-8"),
+        "report": lambda to: to.write_text(
+            _report(run, results, plan or results.under_review), "utf-8"
+        ),
         "bundle": lambda to: write_bundle(run, results, to),
     }
     with replacing(path) as partial:
         writers[what](partial)
 
 
-def export_bytes(
-    run: RunFolder, results: Results, what: str, ending: str, sample: int | None = None
-) -> bytes:
+def export_bytes(run: RunFolder, results: Results, what: str, ending: str, **which: Any) -> bytes:
     with TemporaryDirectory(dir=run.path) as folder:
         path = Path(folder, what + ending)
-        export(run, results, what, path, sample)
+        export(run, results, what, path, **which)
         return path.read_bytes()
 
 
-def _report(run: RunFolder, results: Results) -> str:
-    checks = (variant_rows(run, results), stored_sentences(run, results))
-    return report_html(results, run.input_hashes(), *checks)
+def _report(run: RunFolder, results: Results, plan: str) -> str:
+    if plan not in results.entries:
+        raise InputError(f'The study has no plan "{plan}". {suggestion(plan, results.entries)}')
+    checks = (variant_rows(run, results, plan), stored_sentences(run, results, plan))
+    return report_html(results, plan, run.input_hashes(), *checks)
 
 
 def _scores(store: Store, results: Results) -> Iterator[dict[str, Array]]:

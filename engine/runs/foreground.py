@@ -145,5 +145,6 @@ def _sensitivity(
             variant.run.prepare(variant.setup, source, copy_inputs=True)
             with suppress(InputError):  # recorded in its folder, and shown in the table
                 execute(variant.run, variant.setup, crew, watch)
-    table = sensitivity_table(results, results.under_review, variant_rows(run, results))
+    plan = results.under_review
+    table = sensitivity_table(results, plan, variant_rows(run, results, plan))
     return [f"{row['Choice']}: {row['Overall']}" for row in table[1:]]

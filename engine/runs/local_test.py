@@ -114,7 +114,7 @@ def run_here(run: RunFolder, results: Results, trials: list[Trial]) -> list[str]
         stored = Stored.of(run, trial)
         if not ((record := stored.record) and record.outcome):
             stored.save(_new_record(trial), outcome=run_trial(trial))
-    plans = dict.fromkeys(trial.test.plan for trial in trials)
+    plans = dict.fromkeys(str(trial.test.plan) for trial in trials)
     return [sentence for plan in plans for sentence in stored_sentences(run, results, plan)]
 
 
@@ -128,9 +128,8 @@ def stored_tests(run: RunFolder, results: Results, plan: str) -> list[tuple[Stor
     return sorted((pair for pair in found if pair[1].plan_key == key), key=lambda p: p[1].asked)
 
 
-def stored_sentences(run: RunFolder, results: Results, plan: str | None = None) -> list[str]:
+def stored_sentences(run: RunFolder, results: Results, plan: str) -> list[str]:
     """Every finished test of a plan, since quoting one of several would mislead."""
-    plan = plan or results.under_review
     outcomes = [record.outcome for _, record in stored_tests(run, results, plan) if record.outcome]
     said = [" ".join([finding(results, plan, each), *details(each)]) for each in outcomes]
     return said + ([several_tests(len(said))] if len(said) > 1 else [])

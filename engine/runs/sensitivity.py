@@ -55,7 +55,7 @@ def variant_runs(run: RunFolder, results: Results, source: Path = Path()) -> Ite
             yield VariantRun(title, folder, setup)
 
 
-def variant_rows(run: RunFolder, results: Results, plan: str | None = None) -> list[VariantRow]:
+def variant_rows(run: RunFolder, results: Results, plan: str) -> list[VariantRow]:
     """What each finished variant says of a plan. Empty if none has been run."""
     if not (run.path / "sensitivity").exists():
         return []
@@ -68,7 +68,7 @@ def variant_rows(run: RunFolder, results: Results, plan: str | None = None) -> l
         if variant.setup and progress.study_key == study_key(variant.setup):
             with suppress(OSError, ValidationError):
                 summary = _Summary.model_validate_json(variant.run.summary_file.read_bytes())
-                own = summary.plans[plan or results.under_review]
+                own = summary.plans[plan]
                 calls = {name: call.found for name, call in own.families.items()}
                 row = VariantRow(variant.title, own.found, calls)
         rows.append(row)

@@ -9,6 +9,7 @@ import streamlit as st
 from engine.runs.exports import export_bytes
 from pages.widgets.charts import file_stem
 from pages.widgets.results import Shown
+from pages.widgets.text import plain
 
 DATA = (
     (
@@ -40,13 +41,15 @@ def download(
     label: str,
     key: str = "",
     sample: int | None = None,
+    plan: str | None = None,
     **looks: Any,
 ) -> None:
     """The file is made on the click."""
+    subject = f"{shown.results.setup.study.name} {plan or ''}"
     st.download_button(
         label,
-        partial(export_bytes, shown.run, shown.results, what, ending, sample),
-        f"{file_stem(shown.results.setup.study.name)}-{what}{ending}",
+        partial(export_bytes, shown.run, shown.results, what, ending, sample=sample, plan=plan),
+        f"{file_stem(subject)}-{what}{ending}",
         "application/octet-stream",
         key=f"save-{what}{ending}{key}",
         on_click="ignore",
@@ -54,14 +57,14 @@ def download(
     )
 
 
-def downloads(shown: Shown) -> None:
+def downloads(shown: Shown, plan: str) -> None:
     left, right = st.columns(2)
     with left, st.container(border=True, height="stretch", vertical_alignment="distribute"):
         st.markdown(
-            "**The report** explains the finding on the first plan to a reader who is new to all "
+            f"**The report** explains the finding on “{plain(plan)}” to a reader who is new to all "
             "this. It is one file: open it in a browser, and print it for a PDF."
         )
-        download(shown, "report", ".html", "Download the report", type="primary")
+        download(shown, "report", ".html", "Download the report", plan=plan, type="primary")
     with right, st.container(border=True, height="stretch", vertical_alignment="distribute"):
         st.markdown(
             "**The replay bundle** holds the study and **all its data and plan files**. Anyone can "

@@ -124,16 +124,19 @@ def test_every_test_of_a_plan_is_reported(tmp_path):
         with local_crew(lambda: 1) as crew:
             return execute(run, setup, crew)
 
+    def reported(results):
+        return stored_sentences(run, results, results.under_review)
+
     run = RunFolder(tmp_path)
     results = results_of()
-    assert stored_sentences(run, results) == []
+    assert reported(results) == []
     for test in (highest(), highest(), highest(measure="Vote.seats", direction="low")):
         run_here(run, results, [prepare(results.setup, test)])
-    first, second, warning = stored_sentences(run, results)
+    first, second, warning = reported(results)
     assert "Highest district (88.1%)" in first and "5,001 plans visited" in first
     assert "favourable to Republicans" in second and "under 0.025" in warning
-    assert "no longer uses" in stored_sentences(run, results_of(group=np.full(64, 0.7)))[0]
-    assert stored_sentences(run, results_of(assignment=np.arange(64) % 8 // 2)) == []
+    assert "no longer uses" in reported(results_of(group=np.full(64, 0.7)))[0]
+    assert reported(results_of(assignment=np.arange(64) % 8 // 2)) == []
 
 
 @pytest.mark.slow
