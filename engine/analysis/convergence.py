@@ -11,7 +11,7 @@ import numpy as np
 from scipy import fft
 from scipy.special import ndtri
 
-from engine.analysis.ranking import Ranking, rank
+from engine.analysis.ranking import BATCH_CELLS, Ranking, rank
 from engine.arrays import Array, Floats, Ints
 from engine.cores import in_parallel
 from engine.errors import counted
@@ -21,7 +21,6 @@ MAX_RHAT, MIN_ESS, MIN_CHAINS = 1.01, 400, 4
 NEARLY_CONSTANT = 0.98  # the share of plans with one value, past which a measure says nothing
 MIN_CHANGES = 50  # times that each chain's kept plan must differ from the one before
 SHORTEST_CHAIN = 8
-BATCH_CELLS = 2**18
 
 
 @dataclass(frozen=True)

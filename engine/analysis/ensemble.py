@@ -109,8 +109,9 @@ class Ensemble:
         return np.array([self.most_typical, *others[others != self.most_typical]][:count])
 
     def filtered(self, filters: Sequence[Filter]) -> Self:
-        if not filters:
-            return self
+        return self.take(self.passing(filters)) if filters else self
+
+    def passing(self, filters: Sequence[Filter]) -> Ints:
         kept = np.ones(self.size, bool)
         for rule in filters:
             if rule.measure not in self.measures:
@@ -125,7 +126,7 @@ class Ensemble:
             raise InputError(
                 f"None of the {self.size:,} neutral plans passes the filters. Widen or remove one."
             )
-        return self.take(np.flatnonzero(kept))
+        return np.flatnonzero(kept)
 
     def plans(self, rows: Ints) -> Array:
         return self.sample.read_plans(self.sample.chain[rows], self.sample.step[rows])

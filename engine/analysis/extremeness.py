@@ -120,6 +120,8 @@ def _as_extreme(
         for from_top in (False, True):
             for depth in range(defined):
                 member = order[defined - 1 - depth if from_top else depth]
+                if least[member] < bar or not weight[member]:
+                    continue  # already settled, and a tail count is slow to fetch
                 tail = _tail(ranking, below, upper_only, measure, member)
                 if tail > bar:
                     break

@@ -6,8 +6,10 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.compiled import kernel
+from engine.cores import in_parallel
 
 SAME = 1e-10  # values this close differ only by the rounding of sums
+BATCH_CELLS = 2**18  # values handled at once: few enough to stay in the cache
 
 
 class Ranking(NamedTuple):
@@ -20,16 +22,19 @@ class Ranking(NamedTuple):
 
 
 def rank(values: Floats) -> Ranking:
-    undefined = np.isnan(values)
-    # NumPy's vectorised sort does not take NaN.
-    values = np.where(undefined, np.finfo(float).max, values)
-    ranking = Ranking(
-        np.argsort(values, axis=1).astype(np.uint32),
-        np.empty(values.shape, np.uint32),
-        np.empty(values.shape, np.uint32),
-        values.shape[1] - undefined.sum(axis=1),
-    )
-    _find_ties(values, ranking)
+    order, start, end = np.empty((3, *values.shape), np.uint32)
+    ranking = Ranking(order, start, end, np.empty(len(values), np.int64))
+
+    def fill(rows: slice) -> None:
+        undefined = np.isnan(values[rows])
+        # NumPy's vectorised sort does not take NaN.
+        some = np.where(undefined, np.finfo(float).max, values[rows])
+        order[rows] = np.argsort(some, axis=1)
+        ranking.defined[rows] = some.shape[1] - undefined.sum(axis=1)
+        _find_ties(some, Ranking(*(array[rows] for array in ranking)))
+
+    batch = BATCH_CELLS // values.shape[1] + 1
+    in_parallel(fill, [slice(first, first + batch) for first in range(0, len(values), batch)])
     return ranking
 
 

@@ -1,6 +1,7 @@
 """The work on users' files that runs in a child process, where a crash or a hang harms nothing."""
 
 import json
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -141,4 +142,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    sys.stdout.flush()
+    os._exit(status)  # unloading the libraries takes as long as reading a small file

@@ -113,7 +113,7 @@ class Race(Family):
             defined = pool[~np.isnan(pool)]
             return scores[key] - (defined.mean() if len(defined) else np.nan)
 
-        squares = np.sum([offset(rank.key) ** 2 for rank in self.ranks], axis=0)
+        squares = sum(offset(rank.key) ** 2 for rank in self.ranks)
         return scores | {
             f"{self.name}.gerrymandering_index": np.sqrt(squares),
             f"{self.name}.representativeness_index": np.abs(offset(f"{self.name}.smoothed_seats")),

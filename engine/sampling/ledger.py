@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints
-from engine.compiled import inlined, kernel
+from engine.compiled import inlined, kernel, signed, word
 
 PLAN = np.uint16  # the type of every sampled plan
 UNLIMITED = 2**62
@@ -65,7 +65,7 @@ def new_ledger(problem: Problem, plan: Ints) -> Ledger:
 @kernel
 def _fill(problem: Problem, ledger: Ledger, plan: Array) -> None:
     for unit in range(len(plan)):
-        _count(problem, ledger, unit, 0, 1)
+        _count(problem, ledger, word(unit), word(0), signed(1))
     adopt(problem, ledger, plan)
 
 
@@ -87,8 +87,9 @@ def move(problem: Problem, ledger: Ledger, unit: int, district: int) -> None:
         change += (beside == former) - (beside == district)
     ledger.cut_edges[0] += change
     ledger.plan[unit] = district
-    _count(problem, ledger, unit, former, -1)
-    _count(problem, ledger, unit, district, 1)
+    # The casts let numba compile this once, not once for each caller's types.
+    _count(problem, ledger, word(unit), word(former), signed(-1))
+    _count(problem, ledger, word(unit), word(district), signed(1))
 
 
 @inlined

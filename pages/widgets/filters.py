@@ -53,7 +53,7 @@ def edit_filters(folder: StudyFolder, whole: Results) -> None:
 
         def with_filter() -> Study:
             filters = (*study.filters, Filter(measure=key, min=low, max=high))
-            ensemble.filtered(filters)  # refuses a filter that nothing passes
+            ensemble.passing(filters)  # refuses a filter that nothing passes
             return study.replace(filters=filters)
 
         action(folder, "Add this filter", "filter", with_filter)

@@ -1,12 +1,15 @@
 """The three rules that most studies set: which districts, how equal, and counties."""
 
+from typing import Any
+
 import streamlit as st
 
 from engine.hosting.studies import StudyFolder
 from engine.inputs.model import COUNTIES, Inputs
 from engine.sampling.catalogue import SAMPLERS
 from engine.sampling.scope import find_plan
-from engine.study.editing import typed_labels, with_rules
+from engine.study.editing import typed_labels, with_rules, with_sampler
+from engine.study.model import Study
 from pages.widgets.drafts import setting
 
 KEEPING = {
@@ -99,3 +102,18 @@ def _counties(folder: StudyFolder, inputs: Inputs) -> None:
         )
     elif keep is None and not SAMPLERS[study.sampler.method].favours_regions:
         st.caption("This method cannot favour counties, so it ignores them.")
+
+
+def optional_number(
+    folder: StudyFolder, study: Study, section: str, key: str, label: str, **looks: Any
+) -> None:
+    """A number that may be left blank."""
+    change = with_rules if section == "rules" else with_sampler
+    value = getattr(getattr(study, section), key)
+    looks = {"min_value": 0, "placeholder": "Off" if section == "rules" else "Automatic", **looks}
+    st.number_input(
+        label,
+        value=None,
+        **looks,
+        **setting(folder, key, value, lambda new: change(study, **{key: new})),
+    )

@@ -49,8 +49,8 @@ def blocks():
 
 
 def growth():
-    for units in (10_000, 100_000):
-        measure(f"{units:,} units", blocks_of(units, steps=10_000, thin=50), SCRATCH)
+    for units in (35_000, 350_000):
+        measure(f"{units:,} units", blocks_of(units, steps=5000, thin=50), SCRATCH)
     for steps in (50_000, 500_000):
         study = north_carolina(counties="ignore").replace(sampler={"steps": steps, "thin": 5})
         measure("North Carolina, thin 5", study, DATA)
