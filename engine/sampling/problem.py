@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Mask
 from engine.geography.graph import Graph
 from engine.sampling.ledger import MARGIN_SCALE, UNLIMITED, Ledger, Problem
 
@@ -64,6 +64,12 @@ def with_strengths(problem: Problem, strengths: Sequence[tuple[Ints, float]]) ->
         here, there = of_unit[unit], of_unit[problem.neighbours]
         surcharge += strength * (here != there)
     return problem._replace(surcharge=surcharge)
+
+
+def shunning(problem: Problem, units: Mask) -> Problem:
+    """Make minimum trees reach these units last."""
+    touching = np.repeat(units, np.diff(problem.first)) | units[problem.neighbours]
+    return problem._replace(surcharge=problem.surcharge + touching)
 
 
 def describe_breach(problem: Problem, ledger: Ledger) -> str:

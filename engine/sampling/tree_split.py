@@ -12,7 +12,7 @@ from engine.errors import InputError, listing
 from engine.sampling.backtracking import any_unit, take_back
 from engine.sampling.ledger import Ledger, Problem, breach, in_tolerance, new_ledger
 from engine.sampling.parts import Parts, separate_parts
-from engine.sampling.problem import describe_breach, with_tolerance
+from engine.sampling.problem import describe_breach, shunning, with_tolerance
 from engine.sampling.random import generator
 from engine.sampling.recom import recombine
 from engine.sampling.shape import Recipe, blank_plans
@@ -29,6 +29,7 @@ from engine.sampling.trees import (
 
 TREES_PER_DISTRICT = 60
 MENDING_ATTEMPTS = 3
+HUB_NEIGHBOURS = 40
 OFFERED_TOLERANCES = (0.001, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5)
 
 
@@ -77,11 +78,19 @@ def balanced_plan(
     problem: Problem, parts: Parts, forester: Forester, rng: Array, patience: float = 1
 ) -> Ledger:
     """A random plan of connected districts in tolerance. It may break the other rules."""
-    if parts.counts.min() > 0:
-        ledger = new_ledger(problem, parts.undivided)
-        size = len(problem.population) * problem.districts
-        effort = int(patience * (20 * size + min(5000 * size, 6 * 10**7)))
-        if all(_split(problem, ledger, forester, own, effort, rng) for own in parts.labels()):
+    size = len(problem.population) * problem.districts
+    brief = size + 2 * TREES_PER_DISTRICT * len(problem.population)  # about two setbacks
+    full = 20 * size + min(5000 * size, 6 * 10**7)
+    ways = [(problem, forester, full)]
+    if (hubs := np.diff(problem.first) > HUB_NEIGHBOURS).any():
+        # A tree gathers at a long river block, in branches that are all too small for a district.
+        ways = [
+            (problem, forester, brief),
+            (shunning(problem, hubs), forester._replace(minimum=True), full),
+        ]
+    for weighted, trees, effort in ways if parts.counts.min() > 0 else ():
+        ledger, effort = new_ledger(problem, parts.undivided), int(patience * effort)
+        if all(_split(weighted, ledger, trees, own, effort, rng) for own in parts.labels()):
             return ledger
     raise NoBalancedPlanError(
         f"No balanced plan of {problem.districts} connected districts was found. Widen the "

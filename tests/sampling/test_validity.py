@@ -105,6 +105,16 @@ def test_a_star_has_no_balanced_plan(method, monkeypatch):
         valid_draws(setup)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_first_plan_is_found_around_a_river_with_hundreds_of_neighbours(seed):
+    banks = nx.convert_node_labels_to_integers(nx.grid_2d_graph(20, 150))
+    banks.add_edges_from((3000, unit) for unit in range(9 * 150, 11 * 150))
+    people, rules = np.append(np.ones(3000), 0), {"population_tolerance": 0.02}
+    stripes = np.append(np.arange(3000) % 150 // 10, 0)
+    inputs = inputs_on(graph_of(banks), people, stripes, rules=rules, sampler={"steps": 100})
+    assert len(np.unique(valid_draws(set_up(inputs), 8, seed), axis=0)) > 1
+
+
 def test_the_nearest_tolerance_that_works_is_offered():
     people, rules = np.array([10.0, 10, 10, 14]), {"population_tolerance": 0.01}
     inputs = inputs_on(graph_of(nx.path_graph(4)), people, [0, 0, 1, 1], rules=rules)
