@@ -40,7 +40,8 @@ def show_text_table(table: Any, name: str, rows: int = 12) -> None:
         if everything:
             st.dataframe(table, hide_index=True)
         else:
-            st.table(table.head(rows).map(plain), border="horizontal", hide_index=True)
+            escaped = table.head(rows).map(plain).rename(columns=plain)  # headings are Markdown too
+            st.table(escaped, border="horizontal", hide_index=True)
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             if len(table) > rows:
                 st.toggle(f"Show all {len(table)}", key=f"all-{name}")

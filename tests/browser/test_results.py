@@ -333,6 +333,11 @@ def test_users_names_stay_text_on_every_page(page, workspace):
     expect(verdict(page)).to_contain_text(f"“{hostile}” is")
     assert hostile in charts(page)[0]["title"]
     main = page.get_by_test_id("stMain")
+    go_to(page, "Checks")
+    tab(page, "Sensitivity")
+    click(page, "Test the sensitivity")
+    expect(main.locator("th").last).to_be_visible(timeout=A_RUN)
+    expect(main.locator("th").last).to_contain_text(f"E {hostile}", timeout=5000)
     for title in ("Findings", "Maps", "Checks"):
         go_to(page, title)
         for number in range(page.get_by_role("tab").count()):
