@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -15,6 +16,8 @@ from engine.inputs.fetch import Progress
 from engine.inputs.units import Units, load_units
 from engine.study.model import Study
 from pages.widgets.text import plain, problems, show_problem
+
+Item = TypeVar("Item")
 
 
 def units_of(folder: StudyFolder, study: Study) -> Units:
@@ -53,6 +56,21 @@ def action(
     if st.button(label, key=key, disabled=not folder.writable, **looks):
         with problems():
             save(folder, change())
+
+
+def removable(
+    folder: StudyFolder,
+    key: str,
+    items: tuple[Item, ...],
+    describe: Callable[[Item], str],
+    keep: Callable[[tuple[Item, ...]], Study],
+) -> None:
+    """A line for each item, with a button that saves what `keep` makes of the others."""
+    for position, item in enumerate(items):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(plain(describe(item)))
+            rest = items[:position] + items[position + 1 :]
+            action(folder, "Remove", f"{key}-{position}", partial(keep, rest), type="tertiary")
 
 
 def show_choice(error: InputError) -> None:

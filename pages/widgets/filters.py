@@ -8,11 +8,10 @@ from engine.analysis.results import Results
 from engine.analysis.wording import filter_sentence
 from engine.hosting.studies import StudyFolder
 from engine.study.model import Filter, Study
-from pages.widgets.drafts import action
+from pages.widgets.drafts import action, removable
 from pages.widgets.findings_tabs import choose_measure
 from pages.widgets.run_rules import share_of
 from pages.widgets.session import panel
-from pages.widgets.text import plain
 
 
 @panel()
@@ -22,17 +21,8 @@ def edit_filters(folder: StudyFolder, whole: Results) -> None:
         "Keep only the neutral plans whose measure lies in a range, such as no district over 60% "
         "BVAP. The verdict, charts and maps then use those alone."
     )
-    for position, rule in enumerate(study.filters):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(plain(filter_sentence(ensemble, rule)))
-            rest = study.filters[:position] + study.filters[position + 1 :]
-            action(
-                folder,
-                "Remove",
-                f"unfilter-{position}",
-                partial(study.replace, filters=rest),
-                type="tertiary",
-            )
+    describe = partial(filter_sentence, ensemble)
+    removable(folder, "unfilter", study.filters, describe, lambda rest: study.replace(filters=rest))
     keys = list(ensemble.measures)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         default = next((key for key in keys if key.endswith(".highest_share")), "cut_edges")

@@ -1,17 +1,14 @@
 """The rules that few studies need: bounds, towns and communities, and group districts."""
 
-from functools import partial
-
 import streamlit as st
 
 from engine.hosting.studies import StudyFolder
 from engine.inputs.model import COUNTIES, Inputs
 from engine.sampling.scope import find_plan
 from engine.study.editing import typed_labels, with_rules
-from engine.study.model import Study
-from pages.widgets.drafts import action, setting, units_of
+from engine.study.rules import GroupRule, RegionRule
+from pages.widgets.drafts import action, removable, setting, units_of
 from pages.widgets.run_rules import optional_number, percent_of, share_of
-from pages.widgets.text import plain
 
 REGION_KEEPING = {
     "match": "Match the plan",
@@ -100,34 +97,11 @@ def more_rules(folder: StudyFolder, inputs: Inputs) -> None:
             )
 
 
-def _listed(folder: StudyFolder, study: Study, key: str, sentences: list[str]) -> None:
-    """The entries of a list of rules, each with a button that removes it."""
-    entries = getattr(study.rules, key)
-    for position, sentence in enumerate(sentences):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(plain(sentence))
-            rest = entries[:position] + entries[position + 1 :]
-            action(
-                folder,
-                "Remove",
-                f"{key}-{position}",
-                partial(with_rules, study, **{key: rest}),
-                type="tertiary",
-            )
-
-
 def region_rules(folder: StudyFolder, inputs: Inputs) -> None:
     study, regions = inputs.study, inputs.study.rules.regions
     st.caption("Any column that names towns or communities can be treated as counties are.")
-    _listed(
-        folder,
-        study,
-        "regions",
-        [
-            f"{each.name}: {REGION_KEEPING.get(each.keep, f'strength {each.keep}')}"
-            + ("" if each.max_splits is None else f"; at most {each.max_splits} split")
-            for each in regions
-        ],
+    removable(
+        folder, "regions", regions, _region_sentence, lambda rest: with_rules(study, regions=rest)
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = st.selectbox("Column", units_of(folder, study).columns.names, index=None)
@@ -148,19 +122,12 @@ def region_rules(folder: StudyFolder, inputs: Inputs) -> None:
 def group_rules(folder: StudyFolder, inputs: Inputs) -> None:
     study, floors = inputs.study, inputs.study.rules.group_districts
     st.caption("Sampling is blind to race unless you add a rule here. The findings will say so.")
-    _listed(
+    removable(
         folder,
-        study,
-        "group_districts",
-        [
-            (
-                f"As many districts as “{each.like_plan}” has"
-                if each.like_plan
-                else f"At least {each.districts} districts"
-            )
-            + f" over {percent_of(each.share):g}% {each.group}"
-            for each in floors
-        ],
+        "floors",
+        floors,
+        _floor_sentence,
+        lambda rest: with_rules(study, group_districts=rest),
     )
     if not study.groups:
         st.page_link("pages/data.py", label="Add a group first", icon=":material/arrow_forward:")
@@ -179,3 +146,15 @@ def group_rules(folder: StudyFolder, inputs: Inputs) -> None:
             "add-floor",
             lambda: with_rules(study, group_districts=(*floors, rule)),
         )
+
+
+def _region_sentence(rule: RegionRule) -> str:
+    cap = "" if rule.max_splits is None else f"; at most {rule.max_splits} split"
+    return f"{rule.name}: {REGION_KEEPING.get(rule.keep, f'strength {rule.keep}')}{cap}"
+
+
+def _floor_sentence(rule: GroupRule) -> str:
+    over = f"over {percent_of(rule.share):g}% {rule.group}"
+    if rule.like_plan:
+        return f"As many districts as “{rule.like_plan}” has {over}"
+    return f"At least {rule.districts} districts {over}"
