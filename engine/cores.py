@@ -1,7 +1,7 @@
 """The machine's cores."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -16,7 +16,9 @@ def core_count() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_parallel(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """For work that is mostly in kernels or NumPy, which release the GIL."""
+    if len(items) == 1:
+        return [function(items[0])]
     with ThreadPoolExecutor(min(core_count(), MOST_THREADS)) as threads:
         return list(threads.map(function, items))

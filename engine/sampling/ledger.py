@@ -87,7 +87,7 @@ def move(problem: Problem, ledger: Ledger, unit: int, district: int) -> None:
         change += (beside == former) - (beside == district)
     ledger.cut_edges[0] += change
     ledger.plan[unit] = district
-    # The casts let numba compile this once, not once for each caller's types.
+    # The casts let numba compile `_count` once, not once for each caller's types.
     _count(problem, ledger, word(unit), word(former), signed(-1))
     _count(problem, ledger, word(unit), word(district), signed(1))
 

@@ -1,6 +1,6 @@
 """Random valid plans from nothing: cut districts one by one from spanning trees."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -78,24 +78,26 @@ def balanced_plan(
     problem: Problem, parts: Parts, forester: Forester, rng: Array, patience: float = 1
 ) -> Ledger:
     """A random plan of connected districts in tolerance. It may break the other rules."""
-    size = len(problem.population) * problem.districts
-    brief = size + 2 * TREES_PER_DISTRICT * len(problem.population)  # about two setbacks
-    full = 20 * size + min(5000 * size, 6 * 10**7)
-    ways = [(problem, forester, full)]
-    if (hubs := np.diff(problem.first) > HUB_NEIGHBOURS).any():
-        # A tree gathers at a long river block, in branches that are all too small for a district.
-        ways = [
-            (problem, forester, brief),
-            (shunning(problem, hubs), forester._replace(minimum=True), full),
-        ]
-    for weighted, trees, effort in ways if parts.counts.min() > 0 else ():
-        ledger, effort = new_ledger(problem, parts.undivided), int(patience * effort)
-        if all(_split(weighted, ledger, trees, own, effort, rng) for own in parts.labels()):
-            return ledger
+    if parts.counts.min() > 0:
+        for weighted, trees, effort in _ways(problem, forester):
+            ledger, allowed = new_ledger(problem, parts.undivided), int(patience * effort)
+            if all(_split(weighted, ledger, trees, own, allowed, rng) for own in parts.labels()):
+                return ledger
     raise NoBalancedPlanError(
         f"No balanced plan of {problem.districts} connected districts was found. Widen the "
         "population tolerance, or use smaller units."
     )
+
+
+def _ways(problem: Problem, forester: Forester) -> Iterator[tuple[Problem, Forester, int]]:
+    """The trees to try in turn, and how many tree nodes to spend on each."""
+    units, hubs = len(problem.population), np.diff(problem.first) > HUB_NEIGHBOURS
+    size = units * problem.districts
+    if hubs.any():
+        # A tree gathers at a long river block, in branches that are all too small for a district.
+        yield problem, forester, size + 2 * TREES_PER_DISTRICT * units  # about two setbacks
+        problem, forester = shunning(problem, hubs), forester._replace(minimum=True)
+    yield problem, forester, 20 * size + min(5000 * size, 6 * 10**7)
 
 
 def explain_imbalance(

@@ -124,8 +124,6 @@ def test_why_one_extreme_rank_proves_little(page):
 
 def test_every_square_can_be_painted_on_a_small_projector(new_visitor):
     page = new_visitor(size=(1024, 768))
-    page.goto("/classroom?lesson=1")
-    expect(page.get_by_text("What to notice")).to_be_visible(timeout=300_000)
-    settle(page)
+    open_lesson(page, 1)
     page.locator(".st-key-square-4 button:visible").click(timeout=5000)
     expect(page.get_by_text("24 voters still to paint")).to_be_visible()
