@@ -14,9 +14,9 @@ from districtlens.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
+    from districtlens.api.alternatives import Alternatives as Alternatives
+    from districtlens.api.alternatives import find as find
     from districtlens.api.custom_measure import CustomMeasure as CustomMeasure
-    from districtlens.api.finding import Alternatives as Alternatives
-    from districtlens.api.finding import find as find
     from districtlens.api.in_memory import study_from as study_from
     from districtlens.api.results import Run as Run
     from districtlens.api.results import open_run as open_run
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 else:
     _MODULES = {
         "CustomMeasure": "api.custom_measure",
-        "Alternatives": "api.finding",
-        "find": "api.finding",
+        "Alternatives": "api.alternatives",
+        "find": "api.alternatives",
         "study_from": "api.in_memory",
         "Run": "api.results",
         "open_run": "api.results",

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from districtlens.analysis.places import UnitView
+from districtlens.analysis.unit_view import UnitView
 from districtlens.measures.families import Family
 from districtlens.pages.shared.browser import download
 from districtlens.pages.shared.charts import show_chart

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from districtlens.analysis.balance import Balanced, nearest_balanced
+from districtlens.analysis.rebalancing import Balanced, nearest_balanced
 from districtlens.arrays import Floats, Ints
 from districtlens.data.describe import district_pieces
 from districtlens.data.inputs import TotalsPlan

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from districtlens.analysis.balance import Balanced
 from districtlens.analysis.convergence import ONE_PLAN
 from districtlens.analysis.ensemble import Ensemble
 from districtlens.analysis.entries import UNCONTESTED, Entry
 from districtlens.analysis.filters import condition, passes
+from districtlens.analysis.rebalancing import Balanced
 from districtlens.data.seats import likely_seats, seats_setting, sizes_text
 from districtlens.errors import counted, listing
 

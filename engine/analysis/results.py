@@ -15,9 +15,9 @@ import numpy as np
 from districtlens.analysis.ensemble import Ensemble
 from districtlens.analysis.entries import Entry, on_contests, plan_entry, totals_entry, under_rules
 from districtlens.analysis.fitting import fitted_sides
-from districtlens.analysis.places import UnitView
 from districtlens.analysis.sides import Side, SideOutcome
 from districtlens.analysis.standing import Standing, boxes, stand
+from districtlens.analysis.unit_view import UnitView
 from districtlens.analysis.verdict import Verdict, judge
 from districtlens.arrays import Floats
 from districtlens.measures.catalogue import Measure

@@ -1,7 +1,6 @@
 """A study of a GeoDataFrame or a graph. The units are saved as a file, which a run then copies."""
 
 import atexit
-import json
 import shutil
 from collections.abc import Mapping
 from functools import cache
@@ -12,12 +11,15 @@ from tempfile import mkdtemp
 from typing import Any
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 from geopandas import GeoDataFrame
 
+from districtlens.arrays import Ints
+from districtlens.data.files.layer import Layer
+from districtlens.data.files.writing import layer_file
 from districtlens.errors import InputError, counted, listing
 from districtlens.storage import atomic
-from districtlens.study.file import plain_errors
 from districtlens.study.study import Study
 
 
@@ -35,7 +37,7 @@ def study_from(
     Each named plan is a column's name, a GerryChain Partition, a dict or Series by node or index,
     or a list in the units' order. Other arguments are sections of a study file, such as `rules`.
     """
-    table, neighbours = _read_units(units)
+    table, edges = _read_units(units)
     sources = []
     for name, plan in plans.items():
         column = plan if isinstance(plan, str) else f"{name} (plan)"
@@ -46,16 +48,15 @@ def study_from(
         sources.append({"name": name, "column": column, "not_districts": not_districts})
     path = (
         _save("units.parquet", _geoparquet(table))
-        if neighbours is None
-        else _save("units.json", _graph_json(table, neighbours))
+        if edges is None
+        else _save("units.json", _graph_json(table, edges))
     )
     source = {"path": str(path), "id": id, "population": population, "county": county}
-    with plain_errors():
-        return Study.model_validate({"units": source, "plans": sources, **sections})
+    return Study(**{"units": source, "plans": sources, **sections})
 
 
-def _read_units(units: Any) -> tuple[Any, list[list[int]] | None]:
-    """A table of our own, with a row for each unit; and for a graph, each row's neighbours."""
+def _read_units(units: Any) -> tuple[Any, Ints | None]:
+    """A table of our own, with a row for each unit; and for a graph, the rows that adjoin."""
     if isinstance(units, GeoDataFrame) and units.active_geometry_name is not None:
         return units.copy(), None
     if isinstance(units, nx.Graph):
@@ -72,7 +73,8 @@ def _read_units(units: Any) -> tuple[Any, list[list[int]] | None]:
         )
     row = {node: position for position, node in enumerate(nodes)}
     table = pd.DataFrame(fields, pd.Index(names, tupleize_cols=False))
-    return table, [[row[other] for other in units.neighbors(node)] for node in nodes]
+    edges = [(row[node], row[other]) for node in nodes for other in units.neighbors(node)]
+    return table, np.array(edges, np.int64)
 
 
 def _districts(name: str, plan: Any, units: Any) -> list[str | None]:
@@ -111,13 +113,11 @@ def _geoparquet(table: Any) -> bytes:
     return file.getvalue()
 
 
-def _graph_json(table: Any, neighbours: list[list[int]]) -> bytes:
+def _graph_json(table: Any, edges: Ints) -> bytes:
     table = table.drop(columns="geometry", errors="ignore").rename(columns=str)
     if "id" not in table or not table["id"].is_unique:
         table["id"] = list(map(str, table.index))
-    nodes = table.astype(object).where(table.notna(), None).to_dict("records")
-    adjacency = [[{"id": nodes[other]["id"]} for other in others] for others in neighbours]
-    return json.dumps({"nodes": nodes, "adjacency": adjacency}, default=str).encode()
+    return layer_file(Layer("units", table, edges=edges))[1]
 
 
 def _save(name: str, data: bytes) -> Path:

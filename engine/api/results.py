@@ -13,6 +13,7 @@ from districtlens.analysis.results import Results
 from districtlens.analysis.sensitivity import sensitivity_table
 from districtlens.api.choosing import choose
 from districtlens.api.custom_measure import CustomMeasure, OfTotals, custom_measure
+from districtlens.api.run_tables import Tables
 from districtlens.api.studies import StrPath, read_study
 from districtlens.api.verdicts import PlanVerdict, plan_verdict
 from districtlens.arrays import Array
@@ -108,6 +109,10 @@ class Run:
         from districtlens.api.run_charts import Charts
 
         return Charts(self._results)
+
+    @property
+    def tables(self) -> Tables:
+        return Tables(self._results)
 
     @property
     def maps(self) -> "Maps":

@@ -10,10 +10,10 @@ from districtlens.arrays import Floats, Ints
 from districtlens.data import id_matching, namings
 from districtlens.data.columns import Columns
 from districtlens.data.crosswalks import crosswalk_tables, units_by_code
+from districtlens.data.elsewhere import Elsewhere, refuse_other_ground
 from districtlens.data.files import cells
 from districtlens.data.geography.geography import Geography, Note
 from districtlens.data.geography.graph import Graph
-from districtlens.data.places import Elsewhere, refuse_other_ground
 from districtlens.data.plans.assigning import Claims, largest, weights_within
 from districtlens.data.readings import Reading
 from districtlens.data.sheets import Sheet

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 from districtlens.arrays import Array, Floats, Ints, Mask
 from districtlens.data import namings, repeats
+from districtlens.data.elsewhere import refuse_other_ground
 from districtlens.data.geography.geography import Note
-from districtlens.data.places import refuse_other_ground
 from districtlens.data.readings import Reading
 from districtlens.data.sheets import Sheet, find_name
 from districtlens.errors import InputError, counted, listing, suggestion

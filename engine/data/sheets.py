@@ -15,7 +15,7 @@ from districtlens.data.files import cells, national
 from districtlens.data.files.archives import Member, companions
 from districtlens.data.files.limits import MEGABYTE
 from districtlens.data.files.reading import TEXT, candidates, national_list, read_layer
-from districtlens.data.files.tables import read_text
+from districtlens.data.files.spreadsheets import read_text
 from districtlens.data.readings import Reading
 from districtlens.data.sources.states import State
 from districtlens.errors import InputError, suggestion

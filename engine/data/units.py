@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from districtlens.data import id_matching, namings, places, repeats
+from districtlens.data import elsewhere, id_matching, namings, repeats
 from districtlens.data.cache import CacheEntry, unpack_shapes
 from districtlens.data.columns import Columns, ColumnSource, spread_over
 from districtlens.data.geography.geography import Geography, Note, note_on
@@ -60,10 +60,10 @@ class Units:
     @cached_property
     def census_column(self) -> str | None:
         """The column of Census ids, whatever it is called."""
-        if places.state_of(self.id_text):
+        if elsewhere.state_of(self.id_text):
             return self.id_name
         keys = id_matching.other_keys(self.sheet.table)
-        return next((name for name, ids in keys.items() if places.state_of(ids, 11)), None)
+        return next((name for name, ids in keys.items() if elsewhere.state_of(ids, 11)), None)
 
     @cached_property
     def census_ids(self) -> Any:
@@ -74,7 +74,7 @@ class Units:
     @property
     def state(self) -> State | None:
         """The state that the ids name, if they are Census ids."""
-        return places.state_of(self.census_ids)
+        return elsewhere.state_of(self.census_ids)
 
     @property
     def reading(self) -> Reading:
@@ -105,7 +105,7 @@ class Units:
         """Each way of naming a unit by its county and its number there."""
         keys = {pair: self.sheet.text(pair) for pair in id_matching.paired_columns(self.sheet)}
         ids = self.census_ids
-        if places.state_of(ids, 6):
+        if elsewhere.state_of(ids, 6):
             counties = {name: self.sheet.text(name) for name in namings.counties(self.sheet.names)}
             counties |= {"county's code": ids.str[2:5], "state and county's code": ids.str[:5]}
             for name, county in counties.items():
@@ -114,9 +114,9 @@ class Units:
 
     def refuse_other_state(self, sheet: Sheet, column: str) -> None:
         counties = [self.sheet.text(name) for name in namings.counties(self.sheet.names)]
-        named = (places.state_of(codes, 5) for codes in (self.census_ids, *counties))
+        named = (elsewhere.state_of(codes, 5) for codes in (self.census_ids, *counties))
         ours = next(filter(None, named), None)
-        places.refuse_other_state(sheet.file, sheet.text(column), ours, self.geography)
+        elsewhere.refuse_other_state(sheet.file, sheet.text(column), ours, self.geography)
 
     def no_match(self, sheet: Sheet, chosen: str | None) -> InputError:
         for column in id_matching.id_columns(sheet, chosen)[:1]:
@@ -149,7 +149,7 @@ def load_units(study: Study, folder: Path, cache: Path) -> Units:
             "file as a table or a plan."
         )
     id_name, ids = unit_ids(sheet, source.id)
-    if places.state_of(ids) and COUNTY_FROM_ID not in sheet.names:
+    if elsewhere.state_of(ids) and COUNTY_FROM_ID not in sheet.names:
         counties = id_matching.bare(ids).str[:5]
         sheet = replace(sheet, table=sheet.table.assign(**{COUNTY_FROM_ID: counties}))
     geography = _geography(sheet, ids.to_numpy(str))

@@ -14,8 +14,7 @@ from pydantic import BaseModel
 from districtlens.analysis.results import Results
 from districtlens.data.files.archives import Member, companions, open_zip
 from districtlens.data.files.names import safe_name
-from districtlens.data.inputs import Inputs, Plan, TotalsPlan
-from districtlens.data.plans.extracts import extract
+from districtlens.data.plans.extracts import with_extracts
 from districtlens.errors import InputError, counted, listing
 from districtlens.reporting.replay import Replay, compare_summaries
 from districtlens.reporting.summary import summarise
@@ -46,7 +45,7 @@ class ClaimedSummary(BaseModel):
 
 def write_bundle(run: RunFolder, results: Results, path: Path) -> None:
     run, results = main_run(run, results)
-    stored, extracts = _with_extracts(_as_shown(run, results), results.setup.inputs, run.home)
+    stored, extracts = with_extracts(_as_shown(run, results), results.setup.inputs, run.home)
     names = {
         source: f"inputs/{number}/{Path(source).name}"
         for number, source in enumerate(study_paths(stored), 1)
@@ -76,19 +75,6 @@ def write_bundle(run: RunFolder, results: Results, path: Path) -> None:
                 continue
             for part in companions(run.home / source):
                 bundle.write(part, f"{name.rpartition('/')[0]}/{part.name}")
-
-
-def _with_extracts(study: Study, inputs: Inputs, folder: Path) -> tuple[Study, dict[str, bytes]]:
-    """A file may hold plans that are not in the study, so each plan takes only its own part."""
-    read: list[Plan | TotalsPlan] = [*inputs.plans, *inputs.totals_plans]
-    readings, plans, extracts = {plan.name: plan.reading for plan in read}, [], {}
-    for number, plan in enumerate(study.plans):
-        reading = readings.get(plan.name)
-        if plan.path and reading and (data := extract(plan, reading, folder)):
-            extracts[path := f"extract-{number}/{Path(plan.path).stem}.parquet"] = data
-            plan = plan.replace(path=path, layer=None, select=None, crs=None)
-        plans.append(plan)
-    return study.replace(plans=plans), extracts
 
 
 def _as_shown(run: RunFolder, results: Results) -> Study:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import networkx as nx
@@ -15,7 +14,7 @@ import pyarrow.parquet
 
 from districtlens.analysis.results import Results
 from districtlens.arrays import Array, Ints
-from districtlens.data.files.tables import csv_bytes
+from districtlens.data.files.spreadsheets import csv_bytes
 from districtlens.data.inputs import COUNTIES
 from districtlens.errors import InputError, suggestion
 from districtlens.measures.tally import outer_perimeter
@@ -78,13 +77,6 @@ def export(
         writers[what](partial)
 
 
-def export_bytes(run: RunFolder, results: Results, what: str, ending: str, **which: Any) -> bytes:
-    with TemporaryDirectory(dir=run.path) as folder:
-        path = Path(folder, what + ending)
-        export(run, results, what, path, **which)
-        return path.read_bytes()
-
-
 def _check_choice(results: Results, what: str, sample: int | None, plan: str | None) -> None:
     if sample is not None and (what != "plan" or plan is not None):
         raise InputError('A sample number applies only to "plan", with no name. Leave it out.')
@@ -97,7 +89,7 @@ def _check_choice(results: Results, what: str, sample: int | None, plan: str | N
 def _report(run: RunFolder, results: Results, plan: str) -> str:
     run, results = main_run(run, results)
     checks = (variant_rows(results, plan), stored_sentences(run, results, plan))
-    return report_html(results, plan, run.input_hashes(), *checks)
+    return report_html(results, plan, run.input_hashes(results.setup.study), *checks)
 
 
 def score_batches(store: Store, results: Results) -> Iterator[dict[str, Array]]:

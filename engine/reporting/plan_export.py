@@ -14,7 +14,7 @@ from geopandas import GeoDataFrame
 
 from districtlens.arrays import Array, Ints
 from districtlens.data.describe import deviations
-from districtlens.data.files.tables import csv_bytes
+from districtlens.data.files.spreadsheets import csv_bytes
 from districtlens.data.inputs import Inputs, Plan
 from districtlens.data.plans.on_blocks import outline
 from districtlens.errors import InputError

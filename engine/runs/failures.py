@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from districtlens.data.files.tables import csv_bytes
+from districtlens.data.files.spreadsheets import csv_bytes
 from districtlens.errors import InputError, listing
 from districtlens.runs.folder import RunFolder
 from districtlens.sampling.kernels.parts import separate_parts

@@ -194,9 +194,9 @@ class RunFolder:
     def save_progress(self, progress: Progress) -> None:
         write_text(self.path / "progress.json", progress.model_dump_json())
 
-    def input_hashes(self) -> dict[str, str]:
-        """SHA-256 by file name."""
-        paths = study_paths(read_study(self.home / "study.toml"))
+    def input_hashes(self, shown: Study) -> dict[str, str]:
+        """SHA-256 by file name. Outside the app, the files are the run's own copies."""
+        paths = study_paths(shown if self.study_folder else self.study)
         files = (part for path in paths for part in companions(self.home / path))
         return {file.name: file_hash(file) for file in files}
 

@@ -64,7 +64,7 @@ class StoredLocalTest:
 
     @property
     def record(self) -> LocalTestRecord | None:
-        with suppress(OSError, ValidationError):
+        with suppress(OSError, ValidationError, InputError):
             return LocalTestRecord.model_validate_json((self.path / "test.json").read_bytes())
         return None
 

@@ -7,7 +7,7 @@ from districtlens.data.inputs import COUNTIES
 from districtlens.errors import InputError, listing, suggestion
 from districtlens.sampling.catalogue import SAMPLERS, sampler_of
 from districtlens.sampling.score import split_weight
-from districtlens.study.file import plain_errors
+from districtlens.study.refused import plain_errors
 from districtlens.study.sampler_settings import SamplerSettings
 
 # Every option of every method, with its default.

@@ -16,7 +16,7 @@ from districtlens.server.queue import Queue, Ticket
 from districtlens.server.run_jobs import submit_run
 from districtlens.server.studies import StudyFolder
 from districtlens.storage import remove, write_text
-from districtlens.study.file import plain_errors
+from districtlens.study.refused import plain_errors
 from districtlens.study.rules import RegionRule
 from districtlens.study.study import Study
 

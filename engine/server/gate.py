@@ -10,7 +10,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from districtlens.server import links, settings
+from districtlens.server import settings, workspace_tokens
 from districtlens.server.tokens import is_token, new_token
 
 COOKIE = "districtlens_workspace"
@@ -32,7 +32,7 @@ CONTENT_POLICY = (
 
 def visitor_token(connection: HTTPConnection) -> str | None:
     token = connection.cookies.get(COOKIE, "")
-    return token if is_token(token) and links.is_current(token) else None
+    return token if is_token(token) and workspace_tokens.is_current(token) else None
 
 
 def set_cookie(response: Response, connection: HTTPConnection, token: str) -> None:
@@ -73,7 +73,7 @@ class Gate:
     async def _websocket(self, connection: HTTPConnection, receive: Receive, send: Send) -> None:
         def is_shut_out() -> bool:
             token = connection.cookies.get(COOKIE, "")
-            return is_token(token) and not links.is_current(token)
+            return is_token(token) and not workspace_tokens.is_current(token)
 
         async def until_shut_out() -> Message:
             """No click in a tab that is still open gets through once its link is replaced."""

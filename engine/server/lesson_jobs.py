@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from districtlens.errors import InputError
-from districtlens.lessons.cooling import anneal, temper
 from districtlens.lessons.cutoffs import clustered_voters
 from districtlens.lessons.electorates import four_starts, two_electorates
 from districtlens.lessons.false_alarms import neutral_trials
@@ -20,6 +19,7 @@ from districtlens.lessons.grids import Result
 from districtlens.lessons.one_step import single_steps
 from districtlens.lessons.painting import every_plan
 from districtlens.lessons.shapes import flip_against_recom
+from districtlens.lessons.temperatures import anneal, temper
 from districtlens.lessons.truth import against_the_truth
 from districtlens.server.queue import Queue, Ticket
 from districtlens.server.workspaces import Workspace

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from districtlens.locations import ASSETS
-from districtlens.server import links, settings
+from districtlens.server import settings, workspace_tokens
 from districtlens.server.gate import from_this_site, set_cookie, visitor_token
 from districtlens.server.tokens import is_token
 from districtlens.server.workspaces import Workspace
@@ -18,8 +18,10 @@ def private_path(token: str) -> str:
 def open_workspace(request: Request) -> Response:
     token = request.path_params["token"]
     if is_token(token):
-        links.adopt(token)
-    if not (is_token(token) and links.is_current(token) and Workspace.of(token).path.is_dir()):
+        workspace_tokens.adopt(token)
+    if not (
+        is_token(token) and workspace_tokens.is_current(token) and Workspace.of(token).path.is_dir()
+    ):
         return _page(404, unknown=True)
     held = visitor_token(request)
     confirmed = request.method == "POST"

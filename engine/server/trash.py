@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from districtlens.errors import InputError
 from districtlens.storage import patiently, write_text
 from districtlens.study.study import Study
 
@@ -42,7 +43,7 @@ class Trash:
         """The newest first. Those that are too old are deleted."""
         found, oldest = {}, time.time() - DAYS_KEPT * 24 * 3600
         for number, entry in enumerate(sorted(self.workspace.glob("trash/*"), reverse=True)):
-            with suppress(OSError, ValidationError):  # another tab may be restoring it
+            with suppress(OSError, ValidationError, InputError):  # another tab may be restoring it
                 if number >= MOST_KEPT or entry.stat().st_mtime < oldest:
                     self.forget(entry)
                 else:

@@ -12,13 +12,13 @@ from threading import Lock
 from typing import Self
 
 from districtlens.errors import InputError
-from districtlens.server import links, settings, sharing
+from districtlens.server import settings, sharing, workspace_tokens
 from districtlens.server.queue import cancel_under
 from districtlens.server.studies import StudyFolder, disk_used
 from districtlens.server.tokens import new_token
 from districtlens.server.trash import Removal, Trash
 from districtlens.storage import patiently, remove
-from districtlens.study.file import plain_errors
+from districtlens.study.refused import plain_errors
 from districtlens.study.sources import UnitsSource
 from districtlens.study.study import Study
 from districtlens.study.undoing import undone
@@ -35,7 +35,7 @@ class Workspace:
 
     @classmethod
     def of(cls, token: str) -> Self:
-        return cls(links.folder_of(token))
+        return cls(workspace_tokens.folder_of(token))
 
     @property
     def key(self) -> str:
@@ -125,8 +125,8 @@ class Workspace:
 
 def _require_vacancy(newcomer: Path) -> None:
     """The owner always has a place. A visitor who stored nothing gives one up at need."""
-    owner = links.stored_owner_token()
-    owners = links.folder_of(owner) if owner else None
+    owner = workspace_tokens.stored_owner_token()
+    owners = workspace_tokens.folder_of(owner) if owner else None
     visitors = [path for path in newcomer.parent.glob("*/") if path != owners]
     if newcomer == owners or len(visitors) < settings.most_workspaces():
         return
@@ -177,7 +177,7 @@ def _retire(folder: StudyFolder) -> None:
 
 def owner_token() -> str:
     """The token of whoever runs the server. It is stored, so clearing cookies loses nothing."""
-    if (token := links.stored_owner_token()) is None:
-        links.store_owner_token(token := new_token())
+    if (token := workspace_tokens.stored_owner_token()) is None:
+        workspace_tokens.store_owner_token(token := new_token())
     Workspace.of(token).create()
     return token

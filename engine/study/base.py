@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from districtlens.errors import suggestion
+from districtlens.study.refused import plain_errors
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -25,4 +26,5 @@ class Section(BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some settings changed."""
-        return self.model_validate({**dict(self), **changes})
+        with plain_errors():
+            return self.model_validate({**dict(self), **changes})

@@ -34,7 +34,7 @@ def with_sampler(study: Study, **changes: Any) -> Study:
     return with_section(study, "sampler", **changes)
 
 
-def with_item(study: Study, where: str, item: Section, present: bool = True) -> Study:
+def with_item(study: Study, where: str, item: Section | str, present: bool = True) -> Study:
     """Put an item in a list such as "rules.regions", or take it out. Twice is the same as once."""
     section, _, key = where.rpartition(".")
     items = attrgetter(where)(study)
@@ -66,6 +66,15 @@ def without_incumbents(study: Study) -> Study:
 def with_run_settings(study: Study, ran: Study) -> Study:
     side_runs = ran.side_runs.replace(explain=study.side_runs.explain)
     return study.replace(rules=ran.rules, sampler=ran.sampler, side_runs=side_runs)
+
+
+def as_it_ran(study: Study, ran: Study) -> Study:
+    """An earlier run's study, without whatever has been taken out by name since."""
+    for plan in {plan.name for plan in ran.plans} - {plan.name for plan in study.plans}:
+        ran = without_plan(ran, plan)
+    for name in {each.name for each in _counts(ran)} - {each.name for each in _counts(study)}:
+        ran = without_counts(ran, name)
+    return ran
 
 
 def doubled(study: Study, filled: SamplerSettings, steps: int) -> Study:
@@ -227,7 +236,19 @@ def without_plan(study: Study, name: str) -> Study:
     rules = study.rules
     if name == baseline_name(study):
         study = study.replace(rules=rules.replace(redraw=None, frozen=(), redraw_neighbours=False))
+    for plan in study.plans:
+        if plan.name == name and plan.column and not plan.path:
+            study = with_item(study, "removed_columns", plan.column)
     return _renamed(study, name, None).replace(plans=[p for p in study.plans if p.name != name])
+
+
+def withheld_columns(study: Study) -> set[str]:
+    """The columns of removed plans that nothing else in the study reads."""
+    read = [plan.column for plan in study.plans if not plan.path]
+    read += [study.units.id, study.units.county, study.units.merge_column]
+    read += [each.id for each in study.tables] + [each.column for each in study.rules.regions]
+    folded = {column.casefold() for column in read if column}
+    return {column for column in study.removed_columns if column.casefold() not in folded}
 
 
 def under_review(study: Study, name: str) -> Study:

@@ -2,49 +2,16 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import ValidationError
 
 from districtlens.errors import InputError
 from districtlens.storage import FORMAT_VERSION, write_text
+from districtlens.study.refused import plain_errors
 from districtlens.study.study import Study
-
-_BOUNDS = {"greater than or equal to": "at least", "less than or equal to": "at most"}
-
-
-@contextmanager
-def plain_errors(keyed: bool = True) -> Iterator[None]:
-    """Turn a refused setting into a message. A file's names the key; a page's has none to name."""
-    try:
-        yield
-    except ValidationError as error:
-        where, reason = _first_problem(error)
-        message = f"In {where}: {reason}" if keyed else f"That cannot be used: {reason}"
-        raise InputError(message if message.endswith("?") else f"{message}.") from None
-
-
-def _first_problem(error: ValidationError) -> tuple[str, str]:
-    # A setting with several allowed forms fails once for each, and the path gains the form's name.
-    problems: dict[str, list[str]] = {}
-    for problem in error.errors():
-        path = [part for part in problem["loc"] if isinstance(part, int) or part.isidentifier()]
-        where = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in path).lstrip(".")
-        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        reason = re.sub(r"^(Input|String|Tuple|Dictionary) ", "it ", reason)
-        reason = re.sub("|".join(_BOUNDS), lambda found: _BOUNDS[found[0]], reason)
-        reason = reason.replace("a valid tuple", "a list").replace(" after validation", "")
-        if problem["type"] == "missing":
-            reason = "this is required"
-        elif not isinstance(problem["input"], dict):
-            reason += f" (it is {str(problem['input'])[:60] or 'empty'})"
-        problems.setdefault(where or "the study", []).append(reason)
-    where, reasons = next(iter(problems.items()))
-    return where, ", or ".join(reasons)
 
 
 def check_format_version(version: object, what: str, newest: int = FORMAT_VERSION) -> None:

@@ -1,7 +1,7 @@
 """A whole study. The app also keeps drafts, which may still lack a population or a plan."""
 
 from collections import Counter
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -9,6 +9,7 @@ from districtlens.errors import listing
 from districtlens.storage import FORMAT_VERSION
 from districtlens.study.base import Name, Section
 from districtlens.study.goal import Goal
+from districtlens.study.refused import plain_errors
 from districtlens.study.rules import Rules
 from districtlens.study.sampler_settings import LocalTest, SamplerSettings
 from districtlens.study.side_runs import SideOf, SideRuns
@@ -53,6 +54,8 @@ class Study(Section):
     elections: tuple[ElectionSource, ...] = ()
     # Groups and elections that were unticked in the app. Nothing reads them until ticked again.
     set_aside: tuple[GroupSource | ElectionSource, ...] = Field((), exclude_if=lambda all: not all)
+    # Columns that held plans since removed. A bundle leaves them blank.
+    removed_columns: tuple[str, ...] = Field((), exclude_if=lambda columns: not columns)
     incumbents: IncumbentsSource | None = None
     measures: MeasureSettings = MeasureSettings()
     rules: Rules = Rules()
@@ -62,6 +65,12 @@ class Study(Section):
     goal: Goal | None = Field(None, exclude_if=lambda goal: goal is None, repr=False)
     side_runs: SideRuns = Field(SideRuns(), exclude_if=lambda asked: asked == SideRuns())
     side: SideOf | None = None  # only in the study of a side run
+
+    if not TYPE_CHECKING:  # which sees the fields as the arguments
+
+        def __init__(self, **sections):
+            with plain_errors():
+                super().__init__(**sections)
 
     @model_validator(mode="before")
     @classmethod

@@ -12,7 +12,6 @@ from districtlens.pages.shared.results import Shown, choose_plan, require_result
 from districtlens.pages.shared.side_runs import shown_for
 from districtlens.pages.shared.terms import explain_terms
 from districtlens.pages.shared.text import bullets, header
-from districtlens.reporting import tables
 from districtlens.reporting.account import column_sentences, rule_sentences
 
 
@@ -28,7 +27,7 @@ def like_for_like(shown: Shown, plan: str) -> None:
             icon=":material/check_circle:",
         )
     with st.spinner("Measuring shapes…"):
-        table = tables.likeness_table(results, plan)
+        table = shown.findings.tables.like_for_like(plan)
     show_table(table, "like for like", most_rows=16)
     explain_terms(results.setup.study, "like for like", *table.Measure)
     if both := results.verdict(plan).both_ways:

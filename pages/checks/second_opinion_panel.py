@@ -8,7 +8,7 @@ from districtlens.pages.shared.results import Shown
 from districtlens.pages.shared.side_runs import run_button, watch
 from districtlens.pages.shared.text import plain
 from districtlens.reporting.account import forewarning
-from districtlens.reporting.second_opinion import WHY, opinion_sentence, opinion_table
+from districtlens.reporting.second_opinion import WHY, opinion_sentence
 
 
 def show_second_opinion(shown: Shown, plan: str) -> None:
@@ -19,7 +19,7 @@ def show_second_opinion(shown: Shown, plan: str) -> None:
     outcomes = second_opinions(results, plan)  # one may have ended in the meantime
     if answer := opinion_sentence(results, plan):
         top.info(plain(answer), icon=":material/balance:")
-    if len(table := opinion_table(results, plan)):
+    if len(table := shown.findings.second_opinion(plan)):
         show_text_table(table, "second opinion")
     districts = len(results.setup.scope.districts)
     for each in (each for each in outcomes if each.results is None):

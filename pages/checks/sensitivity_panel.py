@@ -1,9 +1,7 @@
 """Rerunning under other reasonable choices."""
 
-import pandas as pd
 import streamlit as st
 
-from districtlens.analysis.sensitivity import sensitivity_table
 from districtlens.pages.shared.charts import show_text_table
 from districtlens.pages.shared.results import Shown
 from districtlens.pages.shared.side_runs import run_button, watch
@@ -21,8 +19,8 @@ def show_sensitivity(shown: Shown, plan: str) -> None:
     if watch(shown, variants):
         return
     variants = variant_runs(results, plan)  # one may have ended in the meantime
-    if rows := variant_rows(results, plan):
-        show_text_table(pd.DataFrame(sensitivity_table(results, plan, rows)), "sensitivity")
+    if variant_rows(results, plan):
+        show_text_table(shown.findings.sensitivity(plan), "sensitivity")
     else:
         st.markdown(bullets(variant.side.title for variant in variants))
     run_button(shown, variants, plan, "Test the sensitivity")

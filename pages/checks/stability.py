@@ -11,10 +11,9 @@ from districtlens.pages.shared.results import Shown, choose_family
 from districtlens.pages.shared.run_control import extend_button
 from districtlens.pages.shared.terms import explain_terms
 from districtlens.pages.shared.text import bullets
-from districtlens.reporting import tables, wording
+from districtlens.reporting import wording
 from districtlens.reporting.account import INDEPENDENT, recipe_sentences
 from districtlens.reporting.diversity import SHARED_ANCESTORS, diversity_sentence, diversity_table
-from districtlens.reporting.figures.distributions import traces
 from districtlens.reporting.figures.ranks import rank_chart
 from districtlens.reporting.figures.style import marked
 
@@ -48,10 +47,10 @@ def show_stability(shown: Shown, plan: str) -> None:
             show_chart(marked(figure, ensemble.provisional))
         explain_terms(results.setup.study, name, "rank")
         with st.spinner("Judging the plan at each length…"):
-            show_table(tables.length_table(results, plan), "results by run length")
+            show_table(shown.findings.tables.by_length(plan), "results by run length")
     if not independent:
         with st.expander("R-hat and effective sample size of every measure"):
-            show_table(tables.stability_table(results), "stability")
+            show_table(shown.findings.tables.stability(), "stability")
 
 
 def _draws(shown: Shown) -> None:
@@ -88,7 +87,7 @@ def _chains(shown: Shown) -> None:
         _diversity(shown, batches)
         return
     key = choose_measure(results, "Trace", ensemble.slowest, list(ensemble.measures))
-    show_chart(traces(results, key))
+    show_chart(shown.findings.charts.traces(key))
     st.caption("Chains that agree overlap, with no trend. The slowest measure is shown first.")
 
 

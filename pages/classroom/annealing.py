@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from districtlens.lessons.cooling import anneal, temper
 from districtlens.lessons.grids import Result
+from districtlens.lessons.temperatures import anneal, temper
 from districtlens.pages.classroom.frame import (
     Column,
     Lesson,

@@ -2,6 +2,8 @@
 
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import streamlit as st
@@ -12,7 +14,6 @@ from districtlens.pages.shared.charts import file_stem
 from districtlens.pages.shared.results import Shown
 from districtlens.pages.shared.text import plain
 from districtlens.reporting.export_kinds import EXPORTS
-from districtlens.reporting.exports import export_bytes
 from districtlens.reporting.plan_export import possible_formats
 
 
@@ -31,11 +32,18 @@ def download(
     which = f"-row-{sample}" if sample else "-most-typical" * (what == "plan")
     browser.download(
         label,
-        partial(export_bytes, shown.run, shown.results, what, ending, sample=sample, plan=plan),
+        partial(_exported, shown, what, ending, sample, plan),
         f"{file_stem(subject)}-{what}{which}{ending}",
         key=f"save-{what}{ending}{key}",
         **looks,
     )
+
+
+def _exported(shown: Shown, what: str, ending: str, sample: int | None, plan: str | None) -> bytes:
+    with TemporaryDirectory(dir=shown.run.path) as folder:
+        path = Path(folder, what + ending)
+        shown.findings.export(what, path, sample=sample, plan=plan)
+        return path.read_bytes()
 
 
 def downloads(shown: Shown, plan: str) -> None:

@@ -11,7 +11,6 @@ from districtlens.pages.shared.progress import status_of
 from districtlens.pages.shared.results import Shown
 from districtlens.pages.shared.side_runs import show_side_runs, submit
 from districtlens.pages.shared.text import plain, problems
-from districtlens.reporting.explained import explanation_table
 from districtlens.reporting.figures.explanations import explanations_chart
 from districtlens.reporting.wording.explaining import HOW_IT_WORKS, overview
 from districtlens.runs.folder import RunFolder
@@ -52,6 +51,6 @@ def show_explanations(shown: Shown, plan: str) -> None:
 def _answers(shown: Shown, plan: str) -> None:
     st.subheader("What explains it?", anchor=False, help=HOW_IT_WORKS)
     st.markdown(plain(overview(shown.results, plan)))
-    show_text_table(explanation_table(shown.results, plan), "explanations")
+    show_text_table(shown.findings.explanations(plan), "explanations")
     if chart := explanations_chart(shown.results, plan):
         show_chart(chart, "explanations")

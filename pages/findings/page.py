@@ -22,7 +22,6 @@ from districtlens.pages.shared.session import current_study
 from districtlens.pages.shared.side_runs import shown_for
 from districtlens.pages.shared.terms import explain_terms
 from districtlens.pages.shared.text import header, plain, show_problem
-from districtlens.reporting import tables
 from districtlens.reporting.bundle import replay_of
 
 TABS = {
@@ -65,7 +64,7 @@ show_explanations(shown, plan)
 
 if results.entries[plan].families:
     st.subheader("What stands out", anchor=False)
-    outliers = tables.outlier_table(results, plan)
+    outliers = own.findings.tables.outliers(plan)
     if outliers.empty:
         st.markdown("Nothing: on every measure, more than 5% of neutral plans are as far out.")
     else:
@@ -85,7 +84,7 @@ if results.entries[plan].families:
 for tab, show in zip(containers, TABS.values(), strict=True):
     if tab.open:
         with tab:
-            show(results, plan)
+            show(own, plan)
 if filtering.open:
     with filtering:
         edit_filters(folder, whole.results)

@@ -4,23 +4,23 @@ from functools import partial
 
 import streamlit as st
 
-from districtlens.analysis.results import Results
 from districtlens.measures.performing import Contest, Performance, performance_of
 from districtlens.pages.run.rules import percent_of, share_of
 from districtlens.pages.shared.charts import show_chart
 from districtlens.pages.shared.drafts import action, setting
+from districtlens.pages.shared.results import Shown
 from districtlens.pages.shared.session import current_study
 from districtlens.pages.shared.terms import explain_terms
 from districtlens.pages.shared.text import bullets, do_first, plain
-from districtlens.reporting.figures.preference import performing_chart, preference_chart
+from districtlens.reporting.figures.preference import performing_chart
 from districtlens.reporting.wording import performing as wording
 from districtlens.study.performing import with_performing, with_preferred, without_performing
 
 AS_ESTIMATED = "As the precincts suggest"
 
 
-def performing_districts(results: Results, plan: str) -> None:
-    inputs = results.setup.inputs
+def performing_districts(shown: Shown, plan: str) -> None:
+    results, inputs = shown.results, shown.results.setup.inputs
     groups = {group.source.name: group for group in inputs.groups}
     if not (groups and inputs.elections):
         do_first("This needs both a group and an election.", "pages/data/page.py", "Add them")
@@ -34,7 +34,7 @@ def performing_districts(results: Results, plan: str) -> None:
     st.markdown(plain(finding))
     left, right = st.columns([3, 2])
     with left:
-        show_chart(preference_chart(name, contest))
+        show_chart(shown.findings.charts.preference(name, contest.election.source.name))
     if wording.performing_standing(results, plan, performance).defined:
         with right:
             show_chart(performing_chart(results, plan, performance))

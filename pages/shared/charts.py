@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from districtlens.data.files.tables import csv_bytes
+from districtlens.data.files.spreadsheets import csv_bytes
 from districtlens.pages.shared.browser import download
 from districtlens.pages.shared.text import plain
 

@@ -1,8 +1,9 @@
 """The open study's set-up and results, for the pages that show them."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from threading import Lock
 
 import streamlit as st
@@ -10,6 +11,7 @@ from cachetools import LRUCache, cached
 
 from districtlens.analysis.results import Results
 from districtlens.analysis.verdict import EXTREME
+from districtlens.api.results import Run
 from districtlens.data.inputs import Inputs
 from districtlens.errors import InputError
 from districtlens.pages.shared.inputs import UNITS_KEPT, cached_inputs, require_inputs, units_kept
@@ -22,10 +24,10 @@ from districtlens.runs.opening import open_results
 from districtlens.sampling.setup import Setup
 from districtlens.server import run_jobs
 from districtlens.server.studies import StudyFolder
-from districtlens.study.editing import with_run_settings
-from districtlens.study.file import plain_errors, study_text
+from districtlens.study.editing import as_it_ran, with_run_settings
+from districtlens.study.file import study_text
 from districtlens.study.side_runs import SideRuns
-from districtlens.study.study import Filter
+from districtlens.study.study import Filter, Study
 
 RUN = "pages/run/page.py"
 
@@ -35,6 +37,11 @@ class Shown:
     folder: StudyFolder
     run: RunFolder
     results: Results
+
+    @property
+    def findings(self) -> Run:
+        """The same tables, charts and files that a notebook gets."""
+        return Run(self.run, self.results)
 
 
 def current_setup() -> Setup:
@@ -53,18 +60,21 @@ def _earlier_setup(folder: StudyFolder) -> Setup | None:
     stored = [] if folder.writable else run_jobs.runs_in(folder)
     finished = [run for run in stored if run.progress.last_finished_at]
 
-    def with_findings(settings_of: RunFolder | None) -> Setup | None:
-        with suppress(InputError), plain_errors():
-            study = folder.study
-            if settings_of:
-                study = with_run_settings(study, settings_of.study_from(folder.path))
+    def with_findings(change: Callable[[Study], Study]) -> Setup | None:
+        with suppress(InputError):
+            study = change(folder.study)
             setup = _set_up(folder, cached_inputs(folder, study)) if study.plans else None
             return setup if setup and run_jobs.run_of(folder, setup) in finished else None
         return None
 
-    if not finished or with_findings(None):
+    if not finished or with_findings(lambda study: study):
         return None
-    return next(filter(None, map(with_findings, reversed(finished))), None)
+    earlier = (
+        with_findings(partial(going_back, ran=run.study_from(folder.path)))
+        for run in reversed(finished)
+        for going_back in (with_run_settings, as_it_ran)  # the first keeps plans added since
+    )
+    return next(filter(None, earlier), None)
 
 
 def _earlier_steps(run: RunFolder) -> int:

@@ -9,7 +9,7 @@ from typing import NoReturn
 import streamlit as st
 
 from districtlens.errors import InputError
-from districtlens.study.file import plain_errors
+from districtlens.study.refused import plain_errors
 
 DISK_FULL = (
     "The server's disk is full, so that was not saved. Your earlier work is safe. Delete a study "

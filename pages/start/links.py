@@ -8,7 +8,7 @@ import streamlit as st
 from districtlens.pages.shared.browser import call
 from districtlens.pages.shared.session import workspace_token
 from districtlens.pages.shared.text import problems
-from districtlens.server import links, settings, sharing
+from districtlens.server import settings, sharing, workspace_tokens
 from districtlens.server.private_link import private_path
 from districtlens.server.studies import StudyFolder, disk_used, in_megabytes
 from districtlens.server.workspaces import Workspace
@@ -70,7 +70,7 @@ def _replace(mine: Workspace) -> None:
     if st.button("Replace it", type="primary"):
         with problems():
             if "next-link" not in st.session_state:  # a double click must not make two
-                st.session_state["next-link"] = links.propose(mine.path)
+                st.session_state["next-link"] = workspace_tokens.propose(mine.path)
             call("leaveFor", private_path(st.session_state["next-link"]))
 
 

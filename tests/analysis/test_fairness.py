@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from districtlens.analysis.balance import nearest_balanced
 from districtlens.analysis.entries import totals_entry
+from districtlens.analysis.rebalancing import nearest_balanced
 from districtlens.analysis.results import Results, scorer_for
 from districtlens.analysis.verdict import PValue, judge
 from districtlens.data.inputs import Plan, TotalsPlan

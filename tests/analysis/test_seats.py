@@ -15,7 +15,7 @@ from districtlens.measures.tally import Tallies
 from districtlens.runs.identity import drawn_under
 from districtlens.sampling.catalogue import SAMPLERS
 from districtlens.sampling.setup import set_up
-from districtlens.study.file import plain_errors
+from districtlens.study.refused import plain_errors
 from districtlens.study.sampler_settings import LocalTest
 from districtlens.study.sources import PlanSource
 from tests.sampling.studies import QUICK, draw, grid_inputs

@@ -5,9 +5,9 @@ import pytest
 
 from districtlens.analysis.entries import totals_entry
 from districtlens.analysis.likeness import differences
-from districtlens.analysis.places import line_frequency
 from districtlens.analysis.results import Results
 from districtlens.analysis.sensitivity import VariantRow, sensitivity_table
+from districtlens.analysis.unit_view import line_frequency
 from districtlens.analysis.verdict import PValue, judge, p_text
 from districtlens.data.inputs import Plan, Portions, TotalsPlan
 from districtlens.errors import InputError

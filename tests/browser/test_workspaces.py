@@ -10,7 +10,7 @@ from districtlens.server import run_jobs, settings
 from districtlens.server.gate import COOKIE
 from districtlens.server.queue import Queue
 from districtlens.server.workspaces import Workspace
-from districtlens.study.editing import with_rules, with_sampler
+from districtlens.study.editing import with_rules, with_sampler, with_section
 from districtlens.study.file import parse_study, study_text
 from tests import toy_state
 from tests.browser.driving import (
@@ -143,8 +143,9 @@ def check_sharing(owner, reader, promise):
     workspace.run(folder)
     wait_until(lambda: run.progress.steps > 600, "the run to grow")
     Queue(settings.home()).cancel(run.path)
-    for tolerance in (0.05, 0.03, 0.000001):
-        folder.save(with_rules(study, population_tolerance=tolerance))
+    trials = [with_rules(study, population_tolerance=each) for each in (0.05, 0.03, 0.000001)]
+    for trial in [with_section(study, "units", population="VAP"), *trials]:
+        folder.save(trial)
         visit(reader, link)
         expect(reader.get_by_text("The owner is trying other settings")).to_be_visible()
         assert verdict(reader).inner_text() == found

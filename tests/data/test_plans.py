@@ -6,7 +6,7 @@ import pytest
 from shapely import Point
 
 from districtlens.data.describe import describe, describe_text
-from districtlens.data.files.tables import csv_bytes
+from districtlens.data.files.spreadsheets import csv_bytes
 from districtlens.data.plans.assigning import LeftOut, SeveralPlans
 from districtlens.errors import InputError
 from tests.data.making import frame, grid, labels_of, noted, shared_out, square, zipped

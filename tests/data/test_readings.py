@@ -8,9 +8,9 @@ import pytest
 from shapely import Point
 
 from districtlens.data.describe import describe_text
+from districtlens.data.elsewhere import Elsewhere
 from districtlens.data.files.layer import Question, SeveralLayers
 from districtlens.data.load import load_inputs
-from districtlens.data.places import Elsewhere
 from districtlens.data.plans.assigning import DoubtfulDistrict, LeftOut, SeveralPlans
 from districtlens.errors import InputError
 from districtlens.study.file import parse_study, study_text

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from districtlens.errors import InputError
-from districtlens.lessons import cooling, cutoffs, painting, truth
+from districtlens.lessons import cutoffs, painting, temperatures, truth
 from districtlens.lessons.electorates import four_starts
 from districtlens.lessons.enumeration import all_plans, flip_counts, flip_pieces
 from districtlens.lessons.false_alarms import neutral_trials
@@ -81,12 +81,12 @@ def test_only_recom_forgets_its_four_starts():
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_annealed_districts_melt_and_come_back(seed):
-    result = cooling.anneal(go_on, 100_000, seed)
+    result = temperatures.anneal(go_on, 100_000, seed)
     assert result["overlap"][-1] > max(result["overlap"].min(), result["forgotten"]) + 0.1
 
 
 def test_a_narrow_ladder_swaps_more_and_neither_forgets():
-    wide, narrow = (cooling.temper(go_on, hottest, 1) for hottest in (0.1, 0.9))
+    wide, narrow = (temperatures.temper(go_on, hottest, 1) for hottest in (0.1, 0.9))
     assert np.count_nonzero(np.diff(narrow["rungs"])) > 10 * np.count_nonzero(
         np.diff(wide["rungs"])
     )

@@ -2,12 +2,18 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import geopandas
+import gerrychain
 import pandas as pd
 import pytest
 
 import districtlens
+from districtlens.data.files.reading import read_layer
+from districtlens.study.editing import with_plan, without_plan
+from districtlens.study.file import study_paths
+from districtlens.study.sources import PlanSource
 from tests.toy_state import toy_study
 
 
@@ -42,3 +48,26 @@ def test_a_bundle_holds_only_the_plan_that_was_read_and_replays(toy, tmp_path, k
         (name,) = [name for name in bundle.namelist() if "plans." in name]
         assert "secret" not in pd.read_parquet(io.BytesIO(bundle.read(name))).to_csv()
     districtlens.run(tmp_path / "bundle.zip", progress=False)  # raises if any figure differs
+
+
+@pytest.mark.parametrize("kind", ["shapes", "graph", "table"])
+def test_a_removed_plan_that_was_a_column_is_blank_in_the_bundle(toy, tmp_path, kind):
+    units = geopandas.read_file(toy.folder / "toy.geojson")
+    drafted = units.assign(DRAFT="secret " + units["BLOCKS"].astype(str))
+    file, tables = tmp_path / "units.geojson", []
+    (units if kind == "table" else drafted).to_file(file)
+    if kind == "graph":
+        gerrychain.Graph.from_geodataframe(drafted.to_crs(5070)).to_json(
+            file := tmp_path / "units.json"
+        )
+    if kind == "table":
+        drafted[["ID", "DRAFT"]].to_csv(tmp_path / "more.csv", sep=";", index=False)
+        tables = [{"path": str(tmp_path / "more.csv")}]
+    study = toy_study(str(file), steps=300).replace(tables=tables)
+    for name, column in (("Draft", "draft"), ("Twin", "ROWS")):
+        study = without_plan(with_plan(study, PlanSource(name=name, column=column)), name)
+    districtlens.run(study, progress=False).export("bundle", tmp_path / "bundle.zip")
+    replayed = districtlens.run(tmp_path / "bundle.zip", progress=False)
+    assert replayed.replayed
+    for path in study_paths(replayed.study):
+        assert "secret" not in read_layer(Path(path)).table.to_csv()

@@ -18,8 +18,8 @@ from districtlens.search.plans import as_plan, moved
 from districtlens.search.searching import check, search
 from districtlens.search.task import Task
 from districtlens.study import editing
-from districtlens.study.file import plain_errors
 from districtlens.study.goal import Goal
+from districtlens.study.refused import plain_errors
 from tests.toy_state import run_setup, toy_study
 
 QUICK = {"effort": 0.05}

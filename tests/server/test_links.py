@@ -6,7 +6,7 @@ from starlette.requests import Request
 from districtlens.errors import InputError
 from districtlens.pages.shared import streamlit_internals
 from districtlens.pages.shared.text import explain
-from districtlens.server import downloads, links, sharing
+from districtlens.server import downloads, sharing, workspace_tokens
 from districtlens.server.gate import COOKIE
 from districtlens.server.tokens import key_of, new_token
 from districtlens.server.workspaces import Workspace, owner_token
@@ -19,12 +19,19 @@ def test_a_replaced_link_keeps_the_folder_and_its_shared_links(home):
     assert workspace.path == home / "workspaces" / key_of(tokens[0])  # as format 1 has it
     shared = sharing.share(folder := store(workspace))
     for _ in range(2):
-        intruders, new = links.propose(workspace.path), links.propose(workspace.path)
-        assert links.is_current(tokens[-1]) and not links.is_current(new)
+        intruders, new = (
+            workspace_tokens.propose(workspace.path),
+            workspace_tokens.propose(workspace.path),
+        )
+        assert workspace_tokens.is_current(tokens[-1]) and not workspace_tokens.is_current(new)
         for token in (new, new, intruders, *tokens):
-            links.adopt(token)
-        assert not any(map(links.is_current, [intruders, *tokens]))
-        assert links.is_current(new) and Workspace.of(new) == workspace and owner_token() == new
+            workspace_tokens.adopt(token)
+        assert not any(map(workspace_tokens.is_current, [intruders, *tokens]))
+        assert (
+            workspace_tokens.is_current(new)
+            and Workspace.of(new) == workspace
+            and owner_token() == new
+        )
         tokens.append(new)
     assert sharing.open_shared(shared).path == folder.path
 

@@ -4,7 +4,8 @@ import pytest
 
 from districtlens.errors import InputError
 from districtlens.study import editing
-from districtlens.study.file import parse_study, plain_errors
+from districtlens.study.file import parse_study
+from districtlens.study.refused import plain_errors
 from districtlens.study.sources import GroupSource
 from districtlens.study.undoing import removed
 from tests.small_study import small_study

@@ -9,7 +9,7 @@ import pandas as pd
 from districtlens.data.files import district_files, limits, national
 from districtlens.data.files.archives import Member, members
 from districtlens.data.files.layer import Layer, SeveralLayers
-from districtlens.data.files.tables import distinct_names, read_text, read_workbook
+from districtlens.data.files.spreadsheets import distinct_names, read_text, read_workbook
 from districtlens.errors import InputError, listing, suggestion
 
 TEXT = (".csv", ".tsv", ".txt", ".tab", ".psv", ".dat", ".baf")

@@ -1,18 +1,49 @@
-"""One plan's part of a file that holds others, so that handing it on hands on no more."""
+"""The study's part of files that hold other plans too, so that handing it on hands on no more."""
 
-import io
+from dataclasses import replace
 from pathlib import Path
 
 from districtlens.data.cache import CacheEntry
+from districtlens.data.files.layer import Layer
 from districtlens.data.files.reading import read_layer
+from districtlens.data.files.writing import layer_file
+from districtlens.data.inputs import Inputs, Plan, TotalsPlan
 from districtlens.data.plans.selecting import selected
 from districtlens.data.readings import Reading
-from districtlens.data.sheets import Sheet
-from districtlens.study.sources import PlanSource
+from districtlens.data.sheets import Sheet, find_name
+from districtlens.study.editing import withheld_columns
+from districtlens.study.sources import PlanSource, TableSource, UnitsSource
+from districtlens.study.study import Study
 
 
-def extract(source: PlanSource, reading: Reading, folder: Path) -> bytes | None:
-    """The layer, rows and columns that were read, as Parquet. None if the file holds no more."""
+def with_extracts(study: Study, inputs: Inputs, folder: Path) -> tuple[Study, dict[str, bytes]]:
+    """The study with extracts in place of such files, and the extracts by their paths."""
+    extracts: dict[str, bytes] = {}
+
+    def place(path: str | None, layer: Layer) -> dict[str, str | None]:
+        ending, data = layer_file(layer)
+        extracts[name := f"extract-{len(extracts)}/{Path(str(path)).stem}{ending}"] = data
+        return {"path": name, "layer": None, "crs": None}
+
+    read: list[Plan | TotalsPlan] = [*inputs.plans, *inputs.totals_plans]
+    readings, plans = {plan.name: plan.reading for plan in read}, []
+    for plan in study.plans:
+        reading = readings.get(plan.name)
+        if plan.path and reading and (part := _own_part(plan, reading, folder)):
+            plan = plan.replace(select=None, **place(plan.path, part))
+        plans.append(plan)
+    withheld, sources = withheld_columns(study), []
+    holding_columns: list[UnitsSource | TableSource] = [study.units, *study.tables]
+    for source in holding_columns:
+        if withheld and (rest := _blanked(source, withheld, folder)):
+            source = source.replace(**place(source.path, rest))
+        sources.append(source)
+    changes = {"plans": plans, "units": sources[0], "tables": sources[1:], "removed_columns": ()}
+    return study.replace(**changes), extracts
+
+
+def _own_part(source: PlanSource, reading: Reading, folder: Path) -> Layer | None:
+    """The layer, rows and columns that were read. None if the file holds no more."""
     if not (reading.beside or source.select or len(reading.names) > 2) or source.enacted:
         return None
     layer = read_layer(
@@ -26,9 +57,13 @@ def extract(source: PlanSource, reading: Reading, folder: Path) -> bytes | None:
         table = table[list(dict.fromkeys(used))]
     if table.shape == layer.table.shape and not reading.beside:
         return None
-    if layer.shapes is not None:
-        from geopandas import GeoDataFrame
+    return replace(layer, table=table, edges=None)
 
-        table = GeoDataFrame(table, geometry=layer.shapes, crs=layer.crs)
-    table.to_parquet(written := io.BytesIO(), index=False)
-    return written.getvalue()
+
+def _blanked(source: UnitsSource | TableSource, columns: set[str], folder: Path) -> Layer | None:
+    """The layer with nothing in those columns. None if it has none of them."""
+    file = folder / str(source.path)
+    layer = read_layer(file, source.layer, source.crs)
+    own = (find_name(name.removeprefix(f"{file.name}:"), list(layer.table)) for name in columns)
+    blank = dict.fromkeys(filter(None, own), "")
+    return replace(layer, table=layer.table.assign(**blank)) if blank else None

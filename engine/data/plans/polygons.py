@@ -7,8 +7,8 @@ import pandas as pd
 
 from districtlens.arrays import Floats, Ints
 from districtlens.data.columns import SLIVER
+from districtlens.data.elsewhere import refuse_other_ground
 from districtlens.data.geography.geography import Geography, Note, note_on
-from districtlens.data.places import refuse_other_ground
 from districtlens.data.plans import district_column
 from districtlens.data.plans.assigning import Claims
 from districtlens.data.sheets import Sheet

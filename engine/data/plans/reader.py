@@ -18,10 +18,10 @@ from districtlens.data.blocks import (
     listed_blocks,
     load_blocks,
 )
+from districtlens.data.elsewhere import Elsewhere
 from districtlens.data.files.layer import SeveralLayers
 from districtlens.data.geography.geography import Geography
 from districtlens.data.inputs import TotalsPlan
-from districtlens.data.places import Elsewhere
 from districtlens.data.plans import district_column
 from districtlens.data.plans.assigning import Claims, largest
 from districtlens.data.plans.polygons import claims_by_area, pieces, polygon_labels

@@ -17,7 +17,7 @@ from districtlens.data.geography.geography import Geography
 from districtlens.data.geography.graph import Graph
 from districtlens.data.geography.links import link_pieces, with_links, without_links
 from districtlens.data.inputs import COUNTIES, Inputs, Water
-from districtlens.data.water import finding
+from districtlens.data.water import extent
 from districtlens.storage import file_hash
 
 NO_PAIRS = np.empty((0, 2), np.int64)
@@ -36,8 +36,8 @@ def part_by_water(inputs: Inputs, columns: Columns | None, cache: Path) -> Water
     geography, people, edits = inputs.geography, inputs.population, inputs.study.links
     counties = inputs.regions.get(COUNTIES)
     county = counties.of_unit if counties else np.full(len(people), -1)
-    marked = finding.marked_as_water(geography, columns, people)
-    code = [file_hash(Path(path)) for path in (__file__, finding.__file__)]
+    marked = extent.marked_as_water(geography, columns, people)
+    code = [file_hash(Path(path)) for path in (__file__, extent.__file__)]
     stored = remember(
         entry(cache, "water", *code, geography.key, marked, people),
         lambda: CacheEntry(vars(_survey(geography, marked, people))),
@@ -70,12 +70,12 @@ def _survey(geography: Geography, marked: Mask, people: Floats) -> Survey:
     if geography.centres is None:
         return Survey(marked, NO_PAIRS, NO_PAIRS)
     shapes = geography.shapes.to_numpy()
-    sea = finding.sea_around(geography, people) if geography.located else shapely.Polygon()
+    sea = extent.sea_around(geography, people) if geography.located else shapely.Polygon()
     empty = np.flatnonzero((people == 0) & shapely.contains_xy(sea, geography.centres))
     offshore = shapely.area(shapely.intersection(shapes[empty], sea)) / shapely.area(shapes[empty])
     wet = marked | np.isin(np.arange(len(shapes)), empty[offshore > 0.9])
     water = shapely.union_all([sea, *shapes[wet]])
-    wide = finding.open_part(water) if geography.located else water  # with no scale, all is open
+    wide = extent.open_part(water) if geography.located else water  # with no scale, all is open
     near = shapely.intersects(wide, shapes)
     afloat = wet & near
     if not near.any():
@@ -114,7 +114,7 @@ def _facing(banks: Ints, points: Floats, water: Any, wide: Any) -> tuple[Ints, M
     sides = sides[np.not_equal(*banks[sides].T)]
     sides = sides[shapely.contains_xy(water, points[sides].mean(axis=1))]
     start, end = points[sides.T]
-    short = np.hypot(*(end - start).T) <= finding.OPEN_WIDTH
+    short = np.hypot(*(end - start).T) <= extent.OPEN_WIDTH
     return np.sort(banks[sides], axis=1), short & ~shapely.contains_xy(wide, (start + end) / 2)
 
 

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from districtlens.analysis.results import Results
 from districtlens.reporting.figures import palette
 from districtlens.reporting.figures.ranks import rank_axis, subject, telling_labels
-from districtlens.reporting.figures.readings import rank_classes
 from districtlens.reporting.figures.style import marked, styled, text
+from districtlens.reporting.figures.unusual import rank_classes
 
 CAPTION = (
     "Each dot is one of the plan's seats, set against the typical share at its rank. The bands "

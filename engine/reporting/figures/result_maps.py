@@ -1,8 +1,8 @@
 """Map layers that show findings."""
 
 from districtlens.analysis.entries import Entry
-from districtlens.analysis.places import UnitView, line_frequency
 from districtlens.analysis.results import Results
+from districtlens.analysis.unit_view import UnitView, line_frequency
 from districtlens.arrays import Floats, Ints
 from districtlens.data.plans.on_blocks import outline
 from districtlens.measures.families import ElectionFamily, Family
@@ -10,7 +10,7 @@ from districtlens.reporting import wording
 from districtlens.reporting.figures import maps, palette
 from districtlens.reporting.figures.map_svg import svg_map
 from districtlens.reporting.figures.maps import MapLayer
-from districtlens.reporting.figures.readings import ends, rank_classes
+from districtlens.reporting.figures.unusual import ends, rank_classes
 
 
 def _share_colouring(family: Family, shares: Floats) -> palette.Colouring:

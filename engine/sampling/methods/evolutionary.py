@@ -17,7 +17,7 @@ from districtlens.data.scope import Scope
 from districtlens.errors import InputError
 from districtlens.measures.tally import outer_perimeter
 from districtlens.sampling import needs
-from districtlens.sampling.kernels import balancing, merging
+from districtlens.sampling.kernels import balancing, clusters
 from districtlens.sampling.kernels.ledger import Ledger, Problem, new_ledger
 from districtlens.sampling.kernels.parts import Parts, separate_parts
 from districtlens.sampling.kernels.problem import describe_breach
@@ -136,7 +136,7 @@ def _crossed(
 ) -> Ledger | None:
     """Overlay two plans, merge the pieces back into districts, and repair the populations."""
     overlay = mother.astype(np.int64) * problem.districts + father
-    plan = merging.merged_plan(problem, parts, overlay, None, merging.SMALLEST, rng)
+    plan = clusters.merged_plan(problem, parts, overlay, None, clusters.SMALLEST, rng)
     if plan is None:
         return None
     return balancing.balanced(problem, plan, None, balancing.SMOOTHEST, rng)

@@ -8,7 +8,7 @@ from districtlens.arrays import Array
 from districtlens.data.inputs import Inputs
 from districtlens.data.scope import Scope
 from districtlens.sampling import needs
-from districtlens.sampling.kernels import balancing, merging
+from districtlens.sampling.kernels import balancing, clusters
 from districtlens.sampling.kernels.ledger import Ledger
 from districtlens.sampling.kernels.parts import Parts
 from districtlens.sampling.methods.assembly import first_plan, independent
@@ -16,8 +16,8 @@ from districtlens.sampling.sampler import UNKNOWN_LAW, Options, Pace, Recipe, Sa
 from districtlens.study.sampler_settings import SamplerSettings
 
 RULES = {
-    "nearest": (merging.NEAREST, balancing.NEAREST),
-    "random": (merging.RANDOM, balancing.RANDOM),
+    "nearest": (clusters.NEAREST, balancing.NEAREST),
+    "random": (clusters.RANDOM, balancing.RANDOM),
 }
 
 
@@ -30,7 +30,7 @@ class MergeOptions(Options):
 def attempt(recipe: Recipe, parts: Parts, rng: Array) -> Ledger | None:
     problem, (merge, balance) = recipe.problem, RULES[MergeOptions.of(recipe.settings).choice]
     apart, centres = np.arange(len(problem.population)), recipe.data.get("centres")
-    plan = merging.merged_plan(problem, parts, apart, centres, merge, rng)
+    plan = clusters.merged_plan(problem, parts, apart, centres, merge, rng)
     return None if plan is None else balancing.balanced(problem, plan, centres, balance, rng)
 
 

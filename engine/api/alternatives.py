@@ -29,8 +29,9 @@ from districtlens.search.plans import as_plan
 from districtlens.search.searching import SearchOutcome, check, search
 from districtlens.search.task import Task
 from districtlens.storage import atomic
-from districtlens.study.file import map_paths, plain_errors, study_paths
+from districtlens.study.file import map_paths, study_paths
 from districtlens.study.goal import Goal
+from districtlens.study.refused import plain_errors
 from districtlens.study.side_runs import NO_SIDE_RUNS
 from districtlens.study.study import Study
 

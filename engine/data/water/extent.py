@@ -8,7 +8,7 @@ import pandas as pd
 import shapely
 
 from districtlens.arrays import Floats, Mask
-from districtlens.data import id_matching, places
+from districtlens.data import elsewhere, id_matching
 from districtlens.data.census_outlines import read_outlines
 from districtlens.data.columns import Columns
 from districtlens.data.geography.geography import Geography
@@ -30,7 +30,7 @@ def marked_as_water(geography: Geography, columns: Columns | None, people: Float
     )
     if columns and land and water:
         wet = columns.numbers(water) > 9 * columns.numbers(land)
-    elif places.state_of(ids):
+    elif elsewhere.state_of(ids):
         wet = np.array(ids.str.fullmatch(_CENSUS_WATER), bool)
     else:
         wet = people == 0
