@@ -26,9 +26,10 @@ from districtlens.sampling.kernels.ledger import Ledger, Problem
 from districtlens.sampling.kernels.parts import separate_parts
 from districtlens.sampling.kernels.problem import breach_of, figures
 from districtlens.sampling.kernels.trees import new_tree_sampler
-from districtlens.sampling.methods.tree_split import RulesNotMetError, balanced_plan
+from districtlens.sampling.methods.tree_split import RulesNotMetError, balanced_plan, plan_by_groups
 
 FEWEST_HOT_SWEEPS = 4
+MANY_DISTRICTS = 25
 
 
 def hot_sweeps(sweeps: int) -> int:
@@ -81,7 +82,9 @@ class Annealer:
 
     def hot(self, sweeps: int, rng: Array) -> Ledger:
         """A random plan, which heeds population and contiguity alone."""
-        ledger = balanced_plan(self._plain, self._parts, self._trees, rng)
+        start, counts = (self._plain, self._parts, self._trees, rng), self._parts.counts
+        by_groups = counts.min() > 0 and counts.max() >= MANY_DISTRICTS
+        ledger = (by_groups and plan_by_groups(*start)) or balanced_plan(*start)
         self._cool(self._plain, ledger, np.zeros((sweeps, len(self.problem.bounds))), rng)
         return ledger
 

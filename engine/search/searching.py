@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import count, takewhile
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from districtlens.search.rounds import rounds
 from districtlens.search.task import STREAM, Task
 
 FINISHES, PASSES = 4, 3  # a further pass sends what a failed trade left by another way
+WIDENING = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,10 +129,12 @@ def search(task: Task, map_: Map = map) -> Iterator[SearchOutcome]:
 def _finished(ground: BlockMap, spread: int, whole: Alternative) -> Alternative:
     task, tried = whole.task, [whole]
     random = numpy_generator(generator(task.goal.seed, STREAM + 1))
-    for _ in range(FINISHES):
+    # Where the range is out of reach, the nearest plan is that of a wider one.
+    wider = (max(spread, 1) * WIDENING**times for times in count(1))
+    for aim in [spread] * FINISHES + [*takewhile(lambda aim: aim < whole.range_in_people, wider)]:
         finisher = Finisher(ground, whole.plan, random)
         for _ in range(PASSES):
-            tried.append(last := Alternative(task, ground.whole(whole.plan, finisher.run(spread))))
-            if last.is_sound and last.in_range:
+            tried.append(last := Alternative(task, ground.whole(whole.plan, finisher.run(aim))))
+            if last.is_sound and last.range_in_people <= aim:
                 return last
     return min(tried, key=lambda each: (not each.is_sound, each.range_in_people))

@@ -31,15 +31,21 @@ def take_back(
     """
     rest = labels[0]
     for _ in range(min(1 + below(rng, 1 + setbacks // 4), len(labels) - uncut)):
-        freed = rest
-        while freed == rest:
+        position = 0
+        while position < uncut:
             edge, end = below(rng, len(problem.edges)), below(rng, 2)
             if ledger.plan[problem.edges[edge, 1 - end]] == rest:
-                freed = signed(ledger.plan[problem.edges[edge, end]])
-        dissolve(problem, ledger, freed, rest)
-        for position in range(uncut, len(labels)):
-            if labels[position] == freed:
-                labels[position] = labels[uncut]
-        labels[uncut] = freed
+                position = _position(labels, signed(ledger.plan[problem.edges[edge, end]]))
+        dissolve(problem, ledger, labels[position], rest)
+        labels[position], labels[uncut] = labels[uncut], labels[position]
         uncut += 1
     return uncut
+
+
+@inlined
+def _position(labels: Ints, district: int) -> int:
+    """-1 for a district of another area."""
+    for position in range(len(labels)):
+        if labels[position] == district:
+            return position
+    return -1

@@ -9,13 +9,19 @@ from districtlens.sampling.kernels.random import bits
 
 
 @inlined
+def pick_half_edge(problem: Problem, rng: Array) -> tuple[int, int]:
+    """A uniform edge, in a uniform direction."""
+    # The top 38 bits of one draw, scaled to twice the number of edges.
+    half = (bits(rng) >> word(26)) * word(2 * len(problem.edges)) >> word(38)
+    edge, end = half >> word(1), half & word(1)
+    return problem.edges[edge, end], problem.edges[edge, end ^ word(1)]
+
+
+@inlined
 def pick_crossing(problem: Problem, ledger: Ledger, rng: Array) -> tuple[int, int]:
     """A uniform cut edge, in a uniform direction. The plan must have one."""
     while True:
-        # The top 38 bits of one draw, scaled to twice the number of edges.
-        half = (bits(rng) >> word(26)) * word(2 * len(problem.edges)) >> word(38)
-        edge, end = half >> word(1), half & word(1)
-        unit, across = problem.edges[edge, end], problem.edges[edge, end ^ word(1)]
+        unit, across = pick_half_edge(problem, rng)
         if ledger.plan[unit] != ledger.plan[across]:
             return unit, across
 
@@ -30,12 +36,19 @@ def is_first_contact(problem: Problem, plan: Array, unit: int, across: int) -> b
 
 
 @inlined
-def keeps_balance(problem: Problem, ledger: Ledger, unit: int, district: int) -> bool:
-    people, former = problem.population[unit], ledger.plan[unit]
-    return bool(
-        (ledger.people[former] - people >= problem.low[former])
-        & (ledger.people[district] + people <= problem.high[district])
+def room_left(problem: Problem, ledger: Ledger, unit: int, district: int) -> int:
+    """The people to spare in the tighter of the two districts after a flip."""
+    former = ledger.plan[unit]
+    room = min(
+        ledger.people[former] - problem.low[former],
+        problem.high[district] - ledger.people[district],
     )
+    return int(room - problem.population[unit])
+
+
+@inlined
+def keeps_balance(problem: Problem, ledger: Ledger, unit: int, district: int) -> bool:
+    return room_left(problem, ledger, unit, district) >= 0
 
 
 @inlined

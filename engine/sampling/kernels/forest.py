@@ -15,11 +15,17 @@ import numpy as np
 
 from districtlens.arrays import Array, Ints
 from districtlens.compiled import inlined, signed, subroutine, word
-from districtlens.sampling.kernels.hierarchy import Hierarchy, draw_tree, new_hierarchy
+from districtlens.sampling.kernels.hierarchy import (
+    Hierarchy,
+    draw_between,
+    draw_within,
+    new_hierarchy,
+)
 from districtlens.sampling.kernels.ledger import Ledger, Problem
-from districtlens.sampling.kernels.patch import Patch
+from districtlens.sampling.kernels.patch import Patch, add_up
 from districtlens.sampling.kernels.random import below
 from districtlens.sampling.kernels.trees import fits
+from districtlens.sampling.kernels.wilson import draw_uniform_tree
 
 
 class Forest(NamedTuple):
@@ -80,17 +86,44 @@ def _ways(people: int, total: int, low: int, high: int) -> int:
 
 @subroutine
 def grow(hierarchy: Hierarchy, low: int, high: int, rng: Array) -> int:
-    """Draw one tree of the patch. Count the ways to cut off a side that fits the window."""
-    draw_tree(hierarchy, rng)
-    patch, total, ways = hierarchy.patch, 0, 0
-    for node in range(patch.size[0]):
-        patch.beneath[node] = patch.people[node]
-        total += patch.people[node]
-    for position in range(patch.size[0] - 1):
-        node = patch.order[position]
-        patch.beneath[patch.parent[node]] += patch.beneath[node]
-        ways += _ways(patch.beneath[node], total, low, high)
-    return ways if low <= high else 0
+    """Draw one tree of the patch. Count the ways to cut off a side that fits the window.
+
+    A tree with none may be left unfinished.
+    """
+    patch, pieces = hierarchy.patch, hierarchy.pieces[0]
+    if low > high:
+        return 0
+    if pieces == 1:
+        draw_uniform_tree(patch, hierarchy.walks, rng)
+        return _count_ways(patch, patch.order[: patch.size[0] - 1], add_up(patch), low, high)
+    draw_between(hierarchy, rng)
+    ways, total = 0, hierarchy.beneath[0]
+    for likely in (True, False):
+        for piece in range(pieces if likely or ways else 0):
+            if _could_be_cut(hierarchy, piece, low, high) == likely:
+                start, end = draw_within(hierarchy, piece, rng)
+                ways += _count_ways(
+                    patch, patch.order[start : end - (piece == 0)], total, low, high
+                )
+    return ways
+
+
+@inlined
+def _could_be_cut(hierarchy: Hierarchy, piece: int, low: int, high: int) -> bool:
+    """Beneath one of its nodes lies its heaviest child's subtree, or none of that."""
+    most, heaviest = hierarchy.beneath[piece], hierarchy.heaviest[piece]
+    total, could = hierarchy.beneath[0], False
+    for least, limit in ((low, high), (total - high, total - low)):
+        could |= (least <= most - heaviest) | ((least <= most) & (heaviest <= limit))
+    return could
+
+
+@inlined
+def _count_ways(patch: Patch, nodes: Ints, total: int, low: int, high: int) -> int:
+    ways = 0
+    for position in range(len(nodes)):
+        ways += _ways(patch.beneath[nodes[position]], total, low, high)
+    return ways
 
 
 @subroutine

@@ -13,14 +13,14 @@ from districtlens.compiled import inlined, kernel, signed
 from districtlens.sampling.kernels.bounds import breach
 from districtlens.sampling.kernels.forest import Woods, chance_of_cut, cut, find_links, grow, record
 from districtlens.sampling.kernels.hierarchy import prepare_hierarchy
-from districtlens.sampling.kernels.ledger import Ledger, Problem, adopt, keep
+from districtlens.sampling.kernels.ledger import UNLIMITED, Ledger, Problem, adopt, keep
 from districtlens.sampling.kernels.random import below, uniform
 from districtlens.sampling.kernels.recombination import apply_cut
 from districtlens.sampling.kernels.scorecard import Scorecard, catch_up, score
 from districtlens.sampling.kernels.trees import pair_window, swap_moved
 
 # Whether a tree can be cut depends on the merged area alone, so trying again favours no forest.
-TREES_PER_STEP = 4
+TREES_PER_STEP = 8
 
 
 @kernel
@@ -82,7 +82,7 @@ def _plant(problem: Problem, plan: Array, woods: Woods, rng: Array) -> None:
         if not planted[plan[unit]]:
             planted[plan[unit]] = True
             prepare_hierarchy(problem, plan, woods.hierarchy, signed(unit), signed(plan[unit]))
-            grow(woods.hierarchy, signed(0), signed(0), rng)
+            grow(woods.hierarchy, signed(0), signed(UNLIMITED), rng)  # any cut, so it is finished
             record(woods.hierarchy.patch, woods.standing)
 
 

@@ -2,6 +2,7 @@
 
 Such a tree is a tree of the counties, with any of the edges between two of them, and a tree within
 each. They are independent, so Wilson's walks draw them in turn. With one county it is any tree.
+Most trees cannot be cut, and that shows once the few counties that could hold a cut are drawn.
 """
 
 from typing import NamedTuple
@@ -9,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from districtlens.arrays import Array, Ints
-from districtlens.compiled import inlined, subroutine, word
+from districtlens.compiled import inlined, signed, subroutine, word
 from districtlens.data.geography.graph import Graph
 from districtlens.sampling.kernels.ledger import Problem
 from districtlens.sampling.kernels.patch import Patch, merge, new_patch
 from districtlens.sampling.kernels.random import bits, churn
-from districtlens.sampling.kernels.wilson import Walks, draw_uniform_tree, lay_exits, new_walks
+from districtlens.sampling.kernels.wilson import Walks, lay_exits, new_walks
 
 
 class Level(NamedTuple):
@@ -24,6 +25,7 @@ class Level(NamedTuple):
     targets: Ints
     joined: Array  # per node: whether the tree has reached it
     taken: Ints  # per node: the slot that leads to its parent
+    children: Ints  # per node
 
 
 class Hierarchy(NamedTuple):
@@ -35,10 +37,17 @@ class Hierarchy(NamedTuple):
     number: Ints  # per county: its piece, while the patch is laid out; otherwise -1
     piece: Ints  # per node
     pieces: Ints  # one number
-    within: Level  # of nodes, without the edges that cross a border
+    within: Level  # of members, without the edges that cross a border
     between: Level  # of pieces
-    crossings: Ints  # per slot of `between`: the nodes that it leaves and enters
-    children: Ints  # per node
+    crossings: Ints  # per slot of `between`: the member that it leaves, the node it enters
+    members: Ints  # the nodes, piece by piece
+    first_member: Ints  # per piece
+    people: Ints  # per piece
+    # The tree of pieces:
+    order: Ints  # each before its parent
+    place: Ints  # per piece: where its nodes begin in the patch's order; or working space
+    beneath: Ints  # per piece: the people in its subtree
+    heaviest: Ints  # per piece: the most beneath any of its children
 
 
 def connected_counties(problem: Problem) -> Ints:
@@ -57,7 +66,7 @@ def new_hierarchy(problem: Problem) -> Hierarchy:
 
     def level() -> Level:
         first, targets, taken = (np.zeros(size, np.uint32) for size in (nodes, slots, nodes))
-        return Level(first, targets, np.zeros(nodes, np.bool_), taken)
+        return Level(first, targets, np.zeros(nodes, np.bool_), taken, taken.copy())
 
     return Hierarchy(
         patch=patch,
@@ -69,7 +78,13 @@ def new_hierarchy(problem: Problem) -> Hierarchy:
         within=level(),
         between=level(),
         crossings=np.zeros((slots, 2), np.uint32),
-        children=np.zeros(nodes, np.int32),
+        members=np.zeros(nodes, np.uint32),
+        first_member=np.zeros(nodes, np.uint32),
+        people=np.zeros(nodes, np.int64),
+        order=np.zeros(nodes, patch.order.dtype),
+        place=np.zeros(nodes, np.uint32),
+        beneath=np.zeros(nodes, np.int64),
+        heaviest=np.zeros(nodes, np.int64),
     )
 
 
@@ -92,89 +107,109 @@ def prepare_hierarchy(
     if pieces == 1:
         lay_exits(patch, hierarchy.walks)
     else:
+        _list_members(patch, hierarchy)
         _lay_levels(patch, hierarchy)
 
 
 @inlined
-def _lay_levels(patch: Patch, hierarchy: Hierarchy) -> None:
-    within, between, piece = hierarchy.within, hierarchy.between, hierarchy.piece
+def _list_members(patch: Patch, hierarchy: Hierarchy) -> None:
+    first, filled, piece = hierarchy.first_member, hierarchy.place, hierarchy.piece
     for each in range(hierarchy.pieces[0]):
-        between.taken[each] = 0
-    inner = 0
+        filled[each] = hierarchy.people[each] = 0
     for node in range(patch.size[0]):
-        for slot in range(patch.first[node], patch.first[node + 1]):
-            within.targets[word(inner)] = patch.neighbours[slot]
-            inner += piece[patch.neighbours[slot]] == piece[node]
-        within.first[node + 1] = inner
-        degree = patch.first[node + 1] - patch.first[node]
-        between.taken[piece[node]] += degree - (within.first[node + 1] - within.first[node])
+        filled[piece[node]] += 1
+        hierarchy.people[piece[node]] += patch.people[node]
     for each in range(hierarchy.pieces[0]):
-        between.first[each + 1] = between.first[each] + between.taken[each]
-        between.taken[each] = between.first[each]
+        first[each + 1], filled[each] = first[each] + filled[each], first[each]
     for node in range(patch.size[0]):
-        for slot in range(patch.first[node], patch.first[node + 1]):
-            beside = patch.neighbours[slot]
-            if piece[beside] != piece[node]:
-                place = between.taken[piece[node]]
-                between.taken[piece[node]] += 1
-                between.targets[place] = piece[beside]
-                hierarchy.crossings[place, 0], hierarchy.crossings[place, 1] = node, beside
-
-
-@subroutine
-def draw_tree(hierarchy: Hierarchy, rng: Array) -> None:
-    patch, within, between = hierarchy.patch, hierarchy.within, hierarchy.between
-    size, pieces = patch.size[0], hierarchy.pieces[0]
-    if pieces == 1:
-        draw_uniform_tree(patch, hierarchy.walks, rng)
-        return
-    for each in range(pieces):
-        between.joined[each] = each == 0
-    _join_all(between, pieces, rng)
-    # A piece's tree is rooted where the tree of pieces leaves it.
-    for node in range(size):
-        within.joined[node] = node == 0
-    for each in range(1, pieces):
-        within.joined[hierarchy.crossings[between.taken[each], 0]] = True
-    _join_all(within, size, rng)
-    for node in range(size):
-        patch.parent[node] = within.targets[within.taken[node]]
-    for each in range(1, pieces):
-        slot = between.taken[each]
-        patch.parent[hierarchy.crossings[slot, 0]] = hierarchy.crossings[slot, 1]
-    _order_from_the_leaves(patch, hierarchy.children)
-
-
-@subroutine
-def _join_all(level: Level, size: int, rng: Array) -> None:
-    state, half = bits(rng), word(32)
-    for start in range(size):
-        node = word(start)
-        while not level.joined[node]:
-            state, first = churn(state), word(level.first[node])
-            degree = word(level.first[node + word(1)]) - first
-            slot = first + ((state >> half) * degree >> half)
-            level.taken[node] = slot
-            node = word(level.targets[slot])
-        node = word(start)
-        while not level.joined[node]:
-            level.joined[node] = True
-            node = word(level.targets[level.taken[node]])
+        hierarchy.members[filled[piece[node]]] = node
+        filled[piece[node]] += 1
 
 
 @inlined
-def _order_from_the_leaves(patch: Patch, children: Ints) -> None:
-    """Node 0 is the root."""
-    size, listed = patch.size[0], 0
-    for node in range(size):
-        children[node] = 0
-    for node in range(1, size):
-        children[patch.parent[node]] += 1
-    for node in range(size):
-        patch.order[word(listed)] = node
-        listed += children[node] == 0
-    for position in range(size - 1):
-        parent = patch.parent[patch.order[position]]
-        children[parent] -= 1
-        patch.order[word(listed)] = parent
-        listed += children[parent] == 0
+def _lay_levels(patch: Patch, hierarchy: Hierarchy) -> None:
+    """`within` is laid out by a node's place among the members, and leads to such places."""
+    within, between, piece, one = hierarchy.within, hierarchy.between, hierarchy.piece, word(1)
+    inner, outer, place = word(0), word(0), hierarchy.place
+    for position in range(patch.size[0]):
+        place[hierarchy.members[position]] = position
+    for position in range(patch.size[0]):
+        node = word(hierarchy.members[position])
+        own = piece[node]
+        for slot in range(word(patch.first[node]), word(patch.first[node + one])):
+            beside = patch.neighbours[slot]
+            within.targets[inner], between.targets[outer] = place[beside], piece[beside]
+            hierarchy.crossings[outer, 0], hierarchy.crossings[outer, 1] = position, beside
+            stays = word(piece[beside] == own)
+            inner, outer = inner + stays, outer + one - stays
+        within.first[position + 1], between.first[word(own) + one] = inner, outer
+
+
+@subroutine
+def draw_between(hierarchy: Hierarchy, rng: Array) -> None:
+    """Begin a tree of several pieces: join them, and hang each one's people from its parent."""
+    patch, between, pieces = hierarchy.patch, hierarchy.between, hierarchy.pieces[0]
+    for node in range(patch.size[0]):
+        patch.beneath[node] = patch.people[node]
+    for each in range(pieces):
+        hierarchy.beneath[each], hierarchy.heaviest[each] = hierarchy.people[each], 0
+    _draw_level(between, word(0), word(pieces), word(0), hierarchy.order, rng)
+    placed = 0
+    for each in hierarchy.order[:pieces]:
+        hierarchy.place[each] = placed
+        placed += hierarchy.first_member[each + 1] - hierarchy.first_member[each]
+        if each:
+            slot, people = between.taken[each], hierarchy.beneath[each]
+            parent = between.targets[slot]
+            patch.beneath[hierarchy.crossings[slot, 1]] += people
+            hierarchy.beneath[parent] += people
+            hierarchy.heaviest[parent] = max(hierarchy.heaviest[parent], people)
+
+
+@subroutine
+def draw_within(hierarchy: Hierarchy, piece: int, rng: Array) -> tuple[int, int]:
+    """Fill in one piece's part of the patch's tree. Return the stretch of `order` that it takes."""
+    patch, within, members = hierarchy.patch, hierarchy.within, hierarchy.members
+    first, end = word(hierarchy.first_member[piece]), word(hierarchy.first_member[piece + 1])
+    start = signed(hierarchy.place[piece])
+    nodes = patch.order[start : start + signed(end - first)]
+    # It is rooted where the tree of pieces leaves it. Piece 0 holds the root of all.
+    root, beyond = hierarchy.crossings[hierarchy.between.taken[piece]]
+    _draw_level(within, first, end, word(root) * word(piece > 0), nodes, rng)
+    for height in range(len(nodes) - 1):
+        node, parent = members[nodes[height]], members[within.targets[within.taken[nodes[height]]]]
+        nodes[height], patch.parent[node] = node, parent
+        patch.beneath[parent] += patch.beneath[node]
+    nodes[-1] = members[nodes[-1]]
+    patch.parent[nodes[-1]] = beyond
+    return start, start + len(nodes)
+
+
+@subroutine
+def _draw_level(level: Level, first: int, end: int, root: int, order: Ints, rng: Array) -> None:
+    """A uniform tree of the nodes in a range, which `order` then lists, each before its parent."""
+    for node in range(first, end):
+        level.joined[node], level.children[node] = node == root, 0
+    state, half = bits(rng), word(32)
+    for start in range(first, end):
+        node = start
+        while not level.joined[node]:
+            state, slots = churn(state), word(level.first[node])
+            degree = word(level.first[node + word(1)]) - slots
+            slot = slots + ((state >> half) * degree >> half)
+            level.taken[node] = slot
+            node = word(level.targets[slot])
+        node = start
+        while not level.joined[node]:
+            level.joined[node] = True
+            node = word(level.targets[level.taken[node]])
+            level.children[node] += 1
+    listed = word(0)
+    for node in range(first, end):
+        order[listed] = node
+        listed += word(level.children[node] == 0)
+    for position in range(end - first - word(1)):
+        parent = level.targets[level.taken[order[position]]]
+        level.children[parent] -= 1
+        order[listed] = parent
+        listed += word(level.children[parent] == 0)

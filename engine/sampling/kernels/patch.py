@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from districtlens.arrays import Array, Ints
-from districtlens.compiled import subroutine
+from districtlens.compiled import inlined, subroutine, word
 from districtlens.sampling.kernels.ledger import Problem
 
 
@@ -49,21 +49,34 @@ def merge(problem: Problem, plan: Array, patch: Patch, start: int, other: int) -
         patch.node[patch.unit[node]] = 0
     own = plan[start]
     patch.unit[0], patch.node[start] = start, 1
-    node, size, slots = 0, 1, 0
+    node, size, slots, one = word(0), word(1), word(0), word(1)
     while node < size:
-        unit = patch.unit[node]
+        unit = word(patch.unit[node])
         patch.people[node] = problem.population[unit]
-        for slot in range(problem.first[unit], problem.first[unit + 1]):
-            # Always write, and advance only when the write counts: a branch here is a coin toss.
+        # Always write, and advance only when the write counts: a branch here is a coin toss.
+        for slot in range(word(problem.first[unit]), word(problem.first[unit + one])):
             beside = problem.neighbours[slot]
-            inside = (plan[beside] == own) | (plan[beside] == other)
-            unseen = inside & (patch.node[beside] == 0)
+            number = word(patch.node[beside])
+            inside = word((plan[beside] == own) | (plan[beside] == other))
+            unseen = inside & word(number == 0)
             patch.unit[size] = beside
             size += unseen
-            number = patch.node[beside] + unseen * size
+            number |= size & -unseen
             patch.node[beside] = number
-            patch.neighbours[slots] = number - 1
+            patch.neighbours[slots] = number - one
             slots += inside
-        node += 1
+        node += one
         patch.first[node] = slots
     patch.size[0] = size
+
+
+@inlined
+def add_up(patch: Patch) -> int:
+    """Fill `beneath` from the tree. Return the people in the whole patch."""
+    size = patch.size[0]
+    for node in range(size):
+        patch.beneath[node] = patch.people[node]
+    for position in range(size - 1):
+        node = patch.order[position]
+        patch.beneath[patch.parent[node]] += patch.beneath[node]
+    return int(patch.beneath[patch.order[size - 1]])

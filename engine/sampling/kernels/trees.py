@@ -11,7 +11,7 @@ from districtlens.sampling.kernels.boruvka import (
     new_contraction,
 )
 from districtlens.sampling.kernels.ledger import Ledger, Problem, move
-from districtlens.sampling.kernels.patch import Patch, merge, new_patch
+from districtlens.sampling.kernels.patch import Patch, add_up, merge, new_patch
 from districtlens.sampling.kernels.random import below
 from districtlens.sampling.kernels.wilson import Walks, draw_uniform_tree, lay_exits, new_walks
 
@@ -85,16 +85,11 @@ def fits(people: int, low: int, high: int) -> bool:
 
 @inlined
 def _count_cuts(patch: Patch, low: int, high: int) -> int:
-    size, total, cuts = patch.size[0], 0, 0
-    for node in range(size):
-        patch.beneath[node] = patch.people[node]
-        total += patch.people[node]
-    for position in range(size - 1):
-        node = patch.order[position]
+    total, cuts = add_up(patch), 0
+    for node in range(patch.size[0]):
         people = patch.beneath[node]
-        patch.beneath[patch.parent[node]] += people
         cuts += fits(people, low, high) | fits(total - people, low, high)
-    return cuts
+    return cuts - (fits(total, low, high) | fits(0, low, high))  # the root has no edge above it
 
 
 @inlined

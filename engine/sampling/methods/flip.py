@@ -8,8 +8,8 @@ from districtlens.errors import InputError
 from districtlens.sampling.kernels.contiguity import Search, new_search
 from districtlens.sampling.kernels.flips import (
     is_first_contact,
-    keeps_balance,
-    pick_crossing,
+    pick_half_edge,
+    room_left,
     try_flip,
 )
 from districtlens.sampling.kernels.ledger import Ledger, Problem, keep, new_ledger
@@ -50,11 +50,15 @@ def _run(
 
 @inlined
 def _step(problem: Problem, ledger: Ledger, search: Search, rng: Array) -> bool:
-    for _ in range(PATIENCE * 2 * ledger.cut_edges[0]):
-        unit, across = pick_crossing(problem, ledger, rng)
+    crossings = PATIENCE * 2 * ledger.cut_edges[0]
+    while crossings > 0:
+        unit, across = pick_half_edge(problem, rng)
         district = signed(ledger.plan[across])
+        crosses = signed(district != ledger.plan[unit])
+        crossings -= crosses
+        # Most proposals fail on one of these three, and one branch on them all is seldom missed.
         if (
-            keeps_balance(problem, ledger, unit, district) & (search.holds[unit] == 0)
+            (crosses - 1) | room_left(problem, ledger, unit, district) | -search.holds[unit] >= 0
             and is_first_contact(problem, ledger.plan, unit, across)
             and try_flip(problem, ledger, search, unit, district)
         ):

@@ -17,7 +17,7 @@ from districtlens.sampling.sampler import Pace, Recipe, blank_plans, number
 from districtlens.sampling.score import Scored
 
 BATCH = 100  # plans
-BATCH_SECONDS, MOST_PARTICLES = 2.4, 2000  # they set the default number of particles
+BATCH_SECONDS, MOST_PARTICLES = 1.2, 2000  # they set the default number of particles
 ATTEMPTS = 3
 
 
@@ -29,7 +29,7 @@ class SmcOptions(Scored):
         (1, 100_000, 500),
     )
     moves: int = number(
-        30,
+        40,
         "Sweeps of Forest ReCom for each plan",
         "They part plans with a common ancestor, and leave the distribution as it is.",
         (0, 10_000, 5),

@@ -39,6 +39,7 @@ from districtlens.sampling.sampler import (
 TREES_PER_DISTRICT = 60
 MENDING_ATTEMPTS = 3
 HUB_NEIGHBOURS = 40
+GROUP_EFFORT = 100  # tree nodes for each unit of the map
 
 
 class TreeOptions(Options):
@@ -113,6 +114,33 @@ def balanced_plan(
         f"No balanced plan of {problem.districts} connected districts was found. Widen the "
         "population tolerance, or use smaller units."
     )
+
+
+def plan_by_groups(
+    problem: Problem, parts: Parts, tree_sampler: TreeSampler, rng: Array
+) -> Ledger | None:
+    """Like `balanced_plan`, but far sooner for many districts. None if it does not go smoothly.
+
+    It first cuts an area for each group of districts, so that most trees are small.
+    """
+    labels, units = _in_cutting_order(problem, parts, rng), len(problem.population)
+    ledger = new_ledger(problem, parts.undivided(labels))
+    for own in labels:
+        groups = np.array_split(own, math.isqrt(len(own)))
+        share = ledger.people[own[0]] / problem.ideals[own].sum()
+        low, high = problem.low.copy(), problem.high.copy()
+        for group in groups:
+            room = np.linalg.norm(high[group] - low[group]) / 3
+            due = share * problem.ideals[group].sum()
+            low[group[0]], high[group[0]] = due - room, due + room
+        leaders = np.array([group[0] for group in groups])
+        cuts = [(problem._replace(low=low, high=high), leaders), *((problem, g) for g in groups)]
+        if not all(
+            _split(each, ledger, tree_sampler, some, GROUP_EFFORT * units, rng)
+            for each, some in cuts
+        ):
+            return None
+    return ledger
 
 
 def _in_cutting_order(problem: Problem, parts: Parts, rng: Array) -> list[Ints]:
