@@ -136,7 +136,8 @@ def block_column(sheet: Sheet, chosen: str | None = None) -> str | None:
 
 def is_block_list(table: Any) -> bool:
     sample = table.iloc[:1000]
-    columns = (id_matching.bare(cells.text(sample[name])) for name in sample)
+    long = (name for name in sample if sample[name].astype("str").str.len().max() >= 14)
+    columns = (id_matching.bare(cells.text(sample[name])) for name in long)
     return any(ids.str.fullmatch(_BLOCK_ID).mean() > 0.9 for ids in columns)
 
 

@@ -40,6 +40,8 @@ class Match:
 
     def strangers(self) -> list[str]:
         """The ids in the file that are no unit's."""
+        if (self.unit >= 0).all():
+            return []
         ids = self.sheet.text(self.column)[self.unit < 0]
         return list(ids[ids != ""].unique())
 
@@ -62,7 +64,8 @@ def positions(wanted: Any, known: Any) -> Ints:
 
 def bare(ids: Any) -> Any:
     """Ids without the prefix that says what kind they are."""
-    return ids.str.replace(_PREFIX, "", regex=True)
+    prefixed = ids.str.contains("[':]|[uU][sS]").any()  # far quicker than the whole pattern
+    return ids.str.replace(_PREFIX, "", regex=True) if prefixed else ids
 
 
 def _exactly(ids: Any) -> Any:

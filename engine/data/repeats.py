@@ -59,7 +59,9 @@ def refuse_rival_rows(sheet: Sheet, first: Ints) -> None:
 
 
 def _is_words(sheet: Sheet, name: str) -> bool:
-    return bool(sheet.text(name).str.contains("[A-Za-z]{2}").any())
+    return sheet.table[name].dtype == "str" and bool(
+        sheet.text(name).str.contains("[A-Za-z]{2}").any()
+    )
 
 
 def _naming_columns(sheet: Sheet) -> list[str]:

@@ -1,5 +1,6 @@
 """How often the verdict is wrong: on neutral plans, and on gerrymanders planted by optimisation."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from districtlens.analysis.entries import plan_entry
 from districtlens.analysis.verdict import calibrate, judge
 from districtlens.sampling.kernels.bounds import DISTRICTS
 from districtlens.sampling.kernels.random import generator
+from districtlens.sampling.methods.tree_split import RulesNotMetError
 from districtlens.sampling.rules import Rule
 
 
@@ -41,24 +43,30 @@ def planted(results, family, for_first, seed, bursts=400):
     return best
 
 
-def with_more_seats(results, family, more, count, seed):
+def with_more_seats(results, family, more, winning, count, seed):
     """Plans under the ensemble's own rules, with so many seats more than is usual for one side.
 
-    They win those seats by a hair and differ in nothing else, so they are the mildest of all.
+    That side holds its seats with at least the `winning` share, and nothing else is steered.
     """
     setup, source = results.setup, results.setup.inputs.elections
     election = next(each for each in source if each.source.name == family)
     usual, plans = results.standing(results.under_review, f"{family}.seats").median, []
-    for lead, seats in (
-        (election.first - election.second, usual + more),
-        (election.second - election.first, len(setup.scope.districts) - usual + more),
+    votes = election.first + election.second
+    for own, seats in (
+        (election.first, usual + more),
+        (election.second, len(setup.scope.districts) - usual + more),
     ):
-        rule = Rule(DISTRICTS, lead / 2, seats, seats, setting="", noun="seats")
+        rules = (
+            Rule(DISTRICTS, own - share * votes, seats, seats, setting="", noun="seats")
+            for share in {0.5, winning}
+        )
         recipe = setup.recipe(results.matched)
-        problem = setup.problem_on(setup.scope, setup.tolerance, (*setup.rules, rule))
+        problem = setup.problem_on(setup.scope, setup.tolerance, (*setup.rules, *rules))
         recipe = replace(recipe, problem=problem._replace(surcharge=recipe.problem.surcharge))
-        stops = np.arange(count // 2 + 1)
-        plans.extend(setup.sampler.advance(recipe, None, stops, generator(seed, len(plans)))[0])
+        recipe = replace(recipe, tuning={**recipe.tuning, "flips": 1.0, "sweeps": 60.0})
+        stops, rng = np.arange(count // 2 + 1), generator(seed, len(plans))
+        with suppress(RulesNotMetError):  # that side has too few votes for it
+            plans.extend(setup.sampler.advance(recipe, None, stops, rng)[0])
     return np.array(plans)
 
 

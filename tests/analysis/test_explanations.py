@@ -37,7 +37,8 @@ def outliers(found, reason):
 
 
 def test_party_blind_plans_under_a_group_rule_are_explained_by_it(under_the_rule, tmp_path):
-    _, found = explained(numbered(under_the_rule), ["group_districts"], tmp_path)
+    results, found = explained(numbered(under_the_rule), ["group_districts"], tmp_path)
+    assert sum(results.verdict(plan).overall.outlier for plan in found) >= 20
     assert outliers(found, "group_districts") <= 6  # 2 are expected, and 7 once in 300 times
     (outcome,) = {each["group_districts"].outcome for each in found.values()}
     assert list(outcome.results.verdict("Plan 0").families) == ["Vote"]

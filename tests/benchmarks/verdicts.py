@@ -9,7 +9,6 @@ from gerrytools import scoring
 from districtlens.analysis.results import scorer_for
 from districtlens.cores import core_count
 from districtlens.sampling.kernels.random import generator
-from districtlens.sampling.methods.tree_split import RulesNotMetError
 from tests.analysis.calibration import (
     calls_on,
     independent_plans,
@@ -129,7 +128,14 @@ def errors():
 
 
 def cooled_errors():
-    table("Study", "Neutral plans called outliers", "One seat more", "Two seats", "Four seats")
+    table(
+        "Study",
+        "Neutral plans called outliers",
+        "Won with",
+        "One seat more",
+        "Two seats",
+        "Four seats",
+    )
     rule = {"group": "BVAP", "districts": 9}
     studies = {
         "North Carolina, Congress": north_carolina_in_full(),
@@ -141,14 +147,12 @@ def cooled_errors():
     for title, study in studies.items():
         results = timed_run(setup_of(study), core_count())[0]
         neutral = calls_on(results, independent_plans(results, 500, seed=2027))
-        cells = [f"{neutral.sum()} of {len(neutral):,}"]
-        for more in (1, 2, 4):
-            try:
-                caught = calls_on(results, with_more_seats(results, "President 2016", more, 40, 7))
-                cells.append(f"{caught.sum()} of {len(caught)}")
-            except RulesNotMetError:
-                cells.append("No such plans found")
-        row(title, *cells)
+        for winning in (0.5, 0.55):
+            cells = []
+            for more in (1, 2, 4):
+                plans = with_more_seats(results, "President 2016", more, winning, 40, 7)
+                cells.append(f"{calls_on(results, plans).sum():g} of {len(plans)}")
+            row(title, f"{neutral.sum()} of {len(neutral):,}", f"{winning:.0%}", *cells)
 
 
 if __name__ == "__main__":

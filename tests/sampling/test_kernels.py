@@ -77,9 +77,11 @@ def test_boruvka_finds_the_minimum_tree(seed):
     assert list(trees(problem, True, 5)) == [exact.edge_set(nx.minimum_spanning_tree(network))]
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(18))
 def test_can_leave(seed):
     network = random_network(seed)
+    if seed >= 15:  # a hub with as many neighbours as a word has bits, or more
+        network = nx.wheel_graph(65 + 20 * (seed - 15))
     problem = problem_on(network)
     search, answers = new_search(problem), np.zeros(len(network), bool)
     for plan in sample(problem, 5, 3, seed):

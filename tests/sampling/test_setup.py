@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pydantic import ValidationError
 
 from districtlens.data.geography.graph import Graph
 from districtlens.data.inputs import Portions
@@ -244,7 +245,7 @@ def test_a_county_strength_is_refused_by_methods_that_cannot_honour_it(method):
 
 
 def test_targets_need_their_group_and_weight():
-    with pytest.raises(InputError, match="together"):
+    with pytest.raises(ValidationError, match="together"):
         Weights(targets=[0.5])
 
 

@@ -12,12 +12,15 @@ from districtlens.data.geography.graph import Graph
 from districtlens.errors import InputError
 from districtlens.runs.failures import explain_imbalance
 from districtlens.sampling.catalogue import SAMPLERS
+from districtlens.sampling.kernels.parts import separate_parts
 from districtlens.sampling.kernels.problem import new_problem
 from districtlens.sampling.kernels.random import generator
+from districtlens.sampling.kernels.trees import new_tree_sampler
 from districtlens.sampling.methods import evolutionary
 from districtlens.sampling.methods.tree_split import (
     NoBalancedPlanError,
     RulesNotMetError,
+    plan_by_groups,
 )
 from districtlens.sampling.setup import set_up
 from tests.sampling.studies import (
@@ -244,3 +247,14 @@ def test_evolution_keeps_only_plans_past_the_threshold():
     assert cut_counts(Graph.grid(12, 12), plans).max() <= 32
     with pytest.raises(InputError, match="no plan has a score of 10 or less"):
         draw(evolving(threshold=10).unweighted, 1, 20)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_start_by_groups_has_every_district_connected_and_in_tolerance(seed):
+    graph, rng = Graph.grid(30, 30), generator(seed)
+    people = np.random.default_rng(seed).integers(0, 200, 900).astype(float)
+    problem = new_problem(graph, people, 45, 0.03)
+    start = problem, separate_parts(problem), new_tree_sampler(problem, False), rng
+    plans = [ledger.plan for ledger in (plan_by_groups(*start) for _ in range(10)) if ledger]
+    assert len(plans) >= 5
+    assert_valid(graph, people, np.array(plans), 45, 0.03)

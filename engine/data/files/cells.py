@@ -36,7 +36,9 @@ def text(cells: Any) -> Any:
     words = words.str.replace(r"\s+", " ", regex=True).str.strip(SPACES)
     if (exponent := words.str.fullmatch(r"[0-9](\.[0-9]+)?[eE]\+[0-9]{1,2}")).any():
         words = words.mask(exponent, words[exponent].map(_in_full))
-    return words.str.replace(r"^(-?[0-9]+)\.0+$", r"\1", regex=True)
+    if (whole := words.str.fullmatch(r"-?[0-9]+\.0+")).any():
+        words = words.mask(whole, words.str.replace(r"\.0+$", "", regex=True))
+    return words
 
 
 def _in_full(number: str) -> str:

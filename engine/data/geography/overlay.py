@@ -17,7 +17,10 @@ def overlaps(units: Array, centres: Floats, polygons: Array) -> tuple[Ints, Ints
     shapely.prepare(polygons)
     polygon, unit = shapely.STRtree(places).query(polygons, predicate="intersects")
     share = np.ones(len(unit))
-    cut = (area[unit] > 0) & ~shapely.covers(polygons[polygon], places[unit])
+    # Most pairs only touch, which a unit's centre shows far sooner than its outline.
+    covered = shapely.intersects_xy(polygons[polygon], *centres[unit].T)
+    covered[covered] = shapely.covers(polygons[polygon[covered]], places[unit[covered]])
+    cut = (area[unit] > 0) & ~covered
     share[cut] = 0
     cut[cut] = ~shapely.touches(polygons[polygon[cut]], places[unit[cut]])
     share[cut] = _common_area(places[unit[cut]], polygons[polygon[cut]]) / area[unit[cut]]
