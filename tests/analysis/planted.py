@@ -35,7 +35,7 @@ def _around(row, column, spread):
 
 
 _noise = np.random.default_rng(3).normal(0, 0.05, (2, UNITS))
-GROUP = np.clip(0.08 + 0.75 * _around(4, 5, 19) + _noise[0], 0, 1)
+GROUP = np.clip(0.08 + 0.8 * _around(4, 5, 19) + _noise[0], 0, 1)
 VOTE = np.clip(0.31 + 0.5 * GROUP + 0.4 * _around(12, 11, 16) + _noise[1], 0.02, 0.98)
 
 

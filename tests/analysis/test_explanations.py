@@ -36,8 +36,10 @@ def outliers(found, reason):
     return sum(each[reason].verdict.overall.outlier for each in found.values())
 
 
-def test_party_blind_plans_under_a_group_rule_are_explained_by_it(under_the_rule, tmp_path):
-    results, found = explained(numbered(under_the_rule), ["group_districts"], tmp_path)
+def test_party_blind_plans_under_a_group_rule_are_explained_by_it(monkeypatch, tmp_path):
+    monkeypatch.setattr(planted, "GROUP", 0.92 * GROUP)  # so that two majorities are rare
+    plans = numbered(drawn_under(majorities(2), 40, seed=2))
+    results, found = explained(plans, ["group_districts"], tmp_path)
     assert sum(results.verdict(plan).overall.outlier for plan in found) >= 20
     assert outliers(found, "group_districts") <= 6  # 2 are expected, and 7 once in 300 times
     (outcome,) = {each["group_districts"].outcome for each in found.values()}

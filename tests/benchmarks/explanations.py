@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from districtlens.data.inputs import Plan
 from districtlens.data.load import load_inputs
 from districtlens.reporting.explained import explanation_table
 from districtlens.reporting.summary import execute, execute_side_runs
@@ -22,16 +23,22 @@ from districtlens.runs.pool import local_pool
 from districtlens.runs.side_runs import explaining
 from districtlens.sampling.setup import set_up
 from tests.analysis import planted
+from tests.analysis.calibration import independent_plans
 from tests.analysis.planted import drawn_under, majorities, nudged, pushed, seats_for
-from tests.benchmarks.common import DATA, SCRATCH, row, table
+from tests.benchmarks.common import DATA, SCRATCH, row, setup_of, table, timed_run
 from tests.chambers import chamber
 
 PLANS, GERRYMANDERS = 200, 20
 
 
 def _rates(case, plans, reasons, earlier=None):
+    plans = planted.numbered(plans)
+    _rates_in(case, planted.setup_of(plans, earlier, side_runs={"explain": list(plans)}), reasons)
+
+
+def _rates_in(case, setup, reasons):
     with tempfile.TemporaryDirectory() as folder:
-        results, found = planted.explained(planted.numbered(plans), reasons, Path(folder), earlier)
+        results, found = planted.explained_in(setup, reasons, Path(folder))
         at_first = np.mean([results.verdict(plan).overall.outlier for plan in found])
     for reason in reasons:
         again = [each[reason].verdict.overall.outlier for each in found.values() if reason in each]
@@ -59,6 +66,26 @@ def planted_cases():
     _rates("Most seats under both rules", plans, ["group_districts", "cores", "all"], earlier)
     plans = [pushed(planted.cracking, start, seed) for seed, start in enumerate(free)]
     _rates("The group cracked", plans, ["party"])
+    _rates_in(
+        "South Carolina's Senate, under a group rule", _nine_majorities(), ["group_districts"]
+    )
+
+
+def _nine_majorities():
+    """A study with no such rule, of party-blind plans that were drawn under one."""
+    rule = {"group": "BVAP", "districts": 9}
+    ruled = timed_run(setup_of(chamber("SC", "senate", group_districts=[rule])), 2)[0]
+    drawn = planted.numbered(independent_plans(ruled, PLANS, seed=2027))
+    inputs, scope = setup_of(chamber("SC", "senate")).inputs, ruled.setup.scope
+    plans = [
+        Plan(name, scope.plan.labels, scope.widen(scope.districts[plan]))
+        for name, plan in drawn.items()
+    ]
+    study = inputs.study.replace(
+        plans=[*inputs.study.plans, *({"name": name, "column": "-"} for name in drawn)],
+        side_runs={"fit_each_plan": False, "explain": list(drawn)},
+    )
+    return set_up(replace(inputs, study=study, plans=(*inputs.plans, *plans)), DATA)
 
 
 def _with_continuity(inputs):
@@ -76,7 +103,7 @@ def _with_continuity(inputs):
         measures={"earlier_plan": "Earlier"},
         side_runs={"fit_each_plan": False},
     )
-    plans = (plan, type(plan)("Earlier", plan.labels, earlier))
+    plans = (plan, Plan("Earlier", plan.labels, earlier))
     return replace(inputs, study=study, plans=plans, incumbents=np.array(homes))
 
 
