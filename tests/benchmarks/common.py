@@ -1,5 +1,6 @@
 """What the benchmark scripts share. They read real data from DISTRICTLENS_TEST_DATA."""
 
+import math
 import os
 import tempfile
 import threading
@@ -13,7 +14,7 @@ import psutil
 from districtlens.data.load import load_inputs
 from districtlens.reporting.summary import execute
 from districtlens.runs.folder import RunFolder
-from districtlens.runs.pool import local_pool
+from districtlens.runs.pool import StoppedError, local_pool
 from districtlens.sampling.setup import set_up
 
 DATA = Path(os.environ["DISTRICTLENS_TEST_DATA"]).resolve()
@@ -24,7 +25,7 @@ def setup_of(study, folder=DATA):
     return set_up(load_inputs(study, folder, SCRATCH / "cache"), folder)
 
 
-def timed_run(setup, cores):
+def timed_run(setup, cores, most_seconds=math.inf):
     """A whole run into a fresh folder: its results, and the seconds spent in each state."""
     spent, last = Counter(), ["starting", time.perf_counter()]
 
@@ -33,7 +34,12 @@ def timed_run(setup, cores):
         spent[last[0]] += now - last[1]
         last[:] = progress.state, now
 
-    with tempfile.TemporaryDirectory() as folder, local_pool(lambda: cores) as pool:
+    def allowance():
+        if spent.total() > most_seconds:
+            raise StoppedError
+        return cores
+
+    with tempfile.TemporaryDirectory() as folder, local_pool(allowance) as pool:
         run = RunFolder(Path(folder))
         run.prepare(setup, DATA, copy_inputs=False)
         results = execute(run, setup, pool, watch)

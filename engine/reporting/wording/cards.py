@@ -74,10 +74,13 @@ def card(results: Results, plan: str) -> Card:
         findings = [_finding(part, part.claim.brief) for part in parts]
         return Card(f"No verdict on {name}{yet}: {verdict.reason}", "", findings)
     lead = max(parts, key=lambda part: (part.stands_out, part.stands_out and part.sized))
-    if (overall := verdict.overall).call == "not an outlier":
+    overall, only = verdict.overall, ""
+    if overall.call == "not an outlier":
         lead = parts[0]  # one odd figure among many is no headline
+    elif lead.claim.only and _alone(verdict, lead):
+        lead, only = parts[0], f", but only in {lead.claim.only}"
     among = "" if results is results.main else "Against plans fitted to its shape and splits, "
-    odds = [capital(f"{among}it is {CALLS[overall.call]}: {_odds(overall)} ({overall}).")]
+    odds = [capital(f"{among}it is {CALLS[overall.call]}{only}: {_odds(overall)} ({overall}).")]
     odds += filter(None, [explanation_sentence(results, plan)])
     unlike = ["not like for like"] if differences(results, plan) else []
     if pieces := results.entries[plan].in_pieces:
@@ -87,6 +90,11 @@ def card(results: Results, plan: str) -> Card:
     telling = min(lead.p_values, key=lambda name: lead.p_values[name].p, default="")
     findings = [_finding(p, p.claim.support if p is lead else p.claim.brief) for p in parts]
     return Card(f"{name} {lead.claim.predicate}.", " ".join(odds), findings, telling)
+
+
+def _alone(verdict: Verdict, part: _Part) -> bool:
+    others = (p for name, p in verdict.families.items() if name not in part.p_values)
+    return all(p.call == "not an outlier" for p in others)
 
 
 def _parts(results: Results, plan: str) -> list[_Part]:
@@ -109,8 +117,8 @@ def _parts(results: Results, plan: str) -> list[_Part]:
         claim = group_claim(results, plan, first)
         if also := [g.name for g in rest if ps.get(g.name, 1) < OUTLIER]:
             more = f" Also an outlier in {listing(also, 3)}."
-            claim = Claim(claim.predicate, claim.brief + more, claim.support + more)
-        parts.append(_Part(first.name, _p_values(verdict, first.name), claim, True))
+            claim = claim._replace(brief=claim.brief + more, support=claim.support + more)
+        parts.append(_Part(first.name, _p_values(verdict, first.name), claim, not claim.only))
     return parts
 
 

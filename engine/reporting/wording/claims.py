@@ -24,6 +24,7 @@ class Claim(NamedTuple):
     predicate: str  # to follow the plan's name
     brief: str  # the same in a sentence, under the heading of the parties or the group
     support: str  # a sentence to add there instead, where the predicate has been said
+    only: str = ""  # where the plan stands out, if that is nowhere near a line that matters
 
 
 def about(seats: float) -> str:
@@ -146,14 +147,18 @@ def _rank_claim(results: Results, plan: str, group: GroupFamily, reaches_a_line:
     share, usual = _percents(np.array([standing.value, standing.median]))
     low, high = _percents(np.array([standing.low, standing.high]))
     support = f"At that rank, 98% of neutral plans have {low} to {high}."
+    lowest = min([*group.source.thresholds, group.source.band[0]])
     if not reaches_a_line:
-        lowest = percent(min([*group.source.thresholds, group.source.band[0]]))
-        support = f"No district reaches {lowest}%, here or in a typical neutral plan."
+        support = f"No district reaches {percent(lowest)}%, here or in a typical neutral plan."
+    standings = [results.standing(plan, measure.key) for measure in group.ranks]
+    striking = [standing, *(each for each in standings if each.tail <= STRIKING)]
+    slight = unusual and all(max(each.value, each.median) < lowest for each in striking)
     which = f"district {district}" if unusual else f"its highest district, {district}"
     return Claim(
         f"has {share} {name} in {which}, where {usual} is typical",
         f"{share} in {which}; typically {usual}.",
         support,
+        f"{name} shares under {percent(lowest)}%" * slight,
     )
 
 

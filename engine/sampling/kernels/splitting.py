@@ -25,7 +25,7 @@ from districtlens.sampling.kernels.scorecard import Scorecard, catch_up, score
 from districtlens.sampling.kernels.trees import assign_sides, swap_moved, window
 
 # Every tree that can be cut gives a child. Trying until one can would favour awkward parents.
-TREES_PER_PICK = 3
+TREES_PER_PICK = 2
 
 
 class Particles(NamedTuple):

@@ -57,7 +57,7 @@ def advance(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Arra
 
 def step_cost(recipe: Recipe) -> float:
     units, districts = recipe.size
-    return 2e-6 + 1.8e-7 * units / districts + 4e-9 * units
+    return 2e-6 + 1.6e-7 * units / districts + 4e-9 * units
 
 
 def _pace(recipe: Recipe) -> Pace:

@@ -16,7 +16,7 @@ from districtlens.sampling.particles import draw_batch
 from districtlens.sampling.sampler import Pace, Recipe, blank_plans, number
 from districtlens.sampling.score import Scored
 
-BATCH = 100  # plans
+BATCH = 50  # plans
 BATCH_SECONDS, MOST_PARTICLES = 1.2, 2000  # they set the default number of particles
 ATTEMPTS = 3
 
@@ -29,7 +29,7 @@ class SmcOptions(Scored):
         (1, 100_000, 500),
     )
     moves: int = number(
-        40,
+        80,
         "Sweeps of Forest ReCom for each plan",
         "They part plans with a common ancestor, and leave the distribution as it is.",
         (0, 10_000, 5),
@@ -43,7 +43,9 @@ def _particle_cost(recipe: Recipe) -> float:
 
 def particles_of(recipe: Recipe) -> int:
     affordable = int(round(BATCH_SECONDS / _particle_cost(recipe), -2))
-    return SmcOptions.of(recipe.settings).particles or min(max(affordable, BATCH), MOST_PARTICLES)
+    return SmcOptions.of(recipe.settings).particles or min(
+        max(affordable, 2 * BATCH), MOST_PARTICLES
+    )
 
 
 def advance(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Array, Array]:
@@ -65,7 +67,7 @@ def advance(recipe: Recipe, state: Array, stops: Ints, rng: Array) -> tuple[Arra
 def _pace(recipe: Recipe) -> Pace:
     moves = SmcOptions.of(recipe.settings).moves * recipe.problem.districts
     cost = particles_of(recipe) * _particle_cost(recipe) / BATCH + moves * step_cost(recipe)
-    return Pace(1, 0, cost, budget=60, least_budget=3 * BATCH)
+    return Pace(1, 0, cost, budget=60, least_budget=6 * BATCH)
 
 
 def _describe(recipe: Recipe) -> list[str]:
