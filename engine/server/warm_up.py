@@ -40,7 +40,7 @@ def _run_a_tiny_study() -> Results:
             "plans": [{"name": "Stripes", "column": "plan"}],
             "groups": [{"name": "Group", "count": "count", "of": "people"}],
             "rules": {"population_tolerance": 0.2, "counties": 0.1},
-            "sampler": {"steps": 5000, "thin": 10},
+            "sampler": {"method": "cooled-recom", "steps": 100, "sweeps": 4},
         }
     )
     unit = np.arange(36)

@@ -13,6 +13,7 @@ from districtlens.pages.shared.drafts import units_of
 from districtlens.pages.shared.fetching import wait_for_files
 from districtlens.pages.shared.readings import show_reading
 from districtlens.pages.shared.session import current_study
+from districtlens.pages.shared.terms import explain_terms
 from districtlens.pages.shared.text import header, plain, problems
 
 folder = current_study()
@@ -50,6 +51,7 @@ with groups:
     ready &= columns.show_groups(folder, study, units)
 with elections:
     ready &= columns.show_elections(folder, study, units)
+explain_terms(study, *(group.name for group in study.groups))
 
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button(

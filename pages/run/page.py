@@ -15,6 +15,7 @@ from districtlens.pages.shared.progress import show_progress, status_of
 from districtlens.pages.shared.results import current_setup
 from districtlens.pages.shared.run_control import run_buttons, stored_runs
 from districtlens.pages.shared.session import current_study, optional_study
+from districtlens.pages.shared.terms import explain_terms
 from districtlens.pages.shared.text import bullets, do_first, header, problems
 from districtlens.reporting.account import forewarning, length_sentence, rule_sentences
 from districtlens.reporting.figures import maps
@@ -38,6 +39,7 @@ def describe(setup: Setup) -> None:
             *([] if setup.imported else [length_sentence(setup)]),
         ]
         st.markdown(bullets(sentences))
+    explain_terms(setup.study, *sentences)
 
 
 def show_to_reader(folder: StudyFolder) -> None:

@@ -17,6 +17,7 @@ from districtlens.reporting.wording.glossary import Glossary
 from districtlens.reporting.wording.packing import group_packing, packing
 from districtlens.runs.folder import RunFolder
 from districtlens.runs.opening import open_results
+from tests.analysis import planted as made_up
 from tests.analysis.calibration import planted
 from tests.toy_state import toy_study
 
@@ -159,3 +160,13 @@ def test_a_stopped_run_is_marked_on_every_chart_and_map(run, tmp_path):
         report = (tmp_path / f"{marks}.html").read_text("utf-8").split("<script>")[0]
         drawn = re.findall(r'data-figure="[^"]*"|<svg xmlns.*?</svg>.*?</svg>', report, re.S)
         assert len(drawn) > 15 and {text.count("stopped early") for text in drawn} == {marks}
+
+
+def test_shares_far_below_any_line_are_no_headline(tmp_path, monkeypatch):
+    monkeypatch.setattr(made_up, "GROUP", made_up.GROUP / 10)
+    monkeypatch.setattr(made_up, "VOTE", np.random.default_rng(1).uniform(0.4, 0.6, made_up.UNITS))
+    plan = made_up.pushed(made_up.cracking, made_up.BLOCKS, seed=1)
+    results, _ = made_up.explained({"Plan": plan}, [], tmp_path)
+    card = wording.card(results, "Plan")
+    assert card.lead.startswith("“Plan” gives")
+    assert "outlier, but mainly in Group shares under 37%" in card.odds

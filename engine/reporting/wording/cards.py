@@ -77,8 +77,8 @@ def card(results: Results, plan: str) -> Card:
     overall, only = verdict.overall, ""
     if overall.call == "not an outlier":
         lead = parts[0]  # one odd figure among many is no headline
-    elif lead.claim.only and _alone(verdict, lead):
-        lead, only = parts[0], f", but only in {lead.claim.only}"
+    elif slight := [part.claim.only for part in parts if part.claim.only and _alone(verdict, part)]:
+        lead, only = parts[0], f", but mainly in {slight[0]}"
     among = "" if results is results.main else "Against plans fitted to its shape and splits, "
     odds = [capital(f"{among}it is {CALLS[overall.call]}{only}: {_odds(overall)} ({overall}).")]
     odds += filter(None, [explanation_sentence(results, plan)])
@@ -93,8 +93,9 @@ def card(results: Results, plan: str) -> Card:
 
 
 def _alone(verdict: Verdict, part: _Part) -> bool:
+    """Whether no other election or group is clearly an outlier."""
     others = (p for name, p in verdict.families.items() if name not in part.p_values)
-    return all(p.call == "not an outlier" for p in others)
+    return all(p.call in ("not an outlier", "borderline") for p in others)
 
 
 def _parts(results: Results, plan: str) -> list[_Part]:

@@ -125,11 +125,11 @@ def group_claim(results: Results, plan: str, group: GroupFamily) -> Claim:
         usual = best.measure.number(best.median) if best.median else "none"
         neutral = results.for_plan(plan).ensemble.scores[best.measure.key]
         low, high = np.quantile(neutral, [0.05, 0.95], method="inverted_cdf")
-        span = (f"{low:g}" if low else "none") if low == high else f"{low:g} to {high:g}"
+        span = (f"{low:g}" if low else "no") if low == high else f"{low:g} to {high:g}"
         return Claim(
             f"has {own} {which} {name}, where neutral plans typically have {usual}",
             f"{capital(own)} {which}; typically {usual}.",
-            f"90% of neutral plans have {span}.",
+            f"90% of neutral plans have {span} such {noun}{'s' * int(high > 1)}.",
         )
     return _rank_claim(results, plan, group, reaches_a_line=bool(counts))
 
@@ -153,7 +153,7 @@ def _rank_claim(results: Results, plan: str, group: GroupFamily, reaches_a_line:
     standings = [results.standing(plan, measure.key) for measure in group.ranks]
     striking = [standing, *(each for each in standings if each.tail <= STRIKING)]
     slight = unusual and all(max(each.value, each.median) < lowest for each in striking)
-    which = f"district {district}" if unusual else f"its highest district, {district}"
+    which = f"district {district}" if unusual else f"district {district}, its highest"
     return Claim(
         f"has {share} {name} in {which}, where {usual} is typical",
         f"{share} in {which}; typically {usual}.",

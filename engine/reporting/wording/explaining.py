@@ -27,8 +27,9 @@ def explanation_sentence(results: Results, plan: str) -> str:
 
 def _second_answer(found: Explanation, results: Results) -> str:
     assert found.verdict
+    noun = next(iter(results.families.values())).counted_as
     had = listing(
-        counted(round(match.reached), f"majority-{match.target.name} district")
+        counted(round(match.reached), f"majority-{match.target.name} {noun}")
         + ("" if match.reached >= match.target.figure else f" (it has {match.target.figure:g})")
         for match in found.matches
     )
