@@ -15,7 +15,7 @@ from districtlens.compiled import inlined, kernel, signed
 from districtlens.cores import MOST_THREADS, in_parallel
 
 BLOCKS = 40
-RESAMPLES = 120
+RESAMPLES, HALVINGS = 120, 16
 
 
 def chain_blocks(chain: Ints) -> Ints:
@@ -29,18 +29,30 @@ def chain_blocks(chain: Ints) -> Ints:
     return blocks
 
 
-def p_values(
-    pool: Floats, upper_only: Mask, spans: Sequence[tuple[int, int]], blocks: Ints, resamples: int
-) -> Floats:
-    """(1 + resamples, spans): the p-value of the pool's last member over each span of measures.
+def resampled(blocks: Ints, resamples: int) -> Ints:
+    """(resamples, blocks): how often each block is drawn, with replacement."""
+    count = int(blocks.max()) + 1
+    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), resamples)
 
-    The first row counts every member once. The others resample whole blocks of the chains, which
-    keeps the likeness of neighbouring plans.
+
+def halved(blocks: Ints, halvings: int) -> Ints:
+    """(2 × halvings, blocks): 1 for the blocks in a random half, and then for the others."""
+    alternate = np.tile(np.arange(blocks.max() + 1) % 2, (halvings, 1))
+    half = np.random.default_rng(0).permuted(alternate, axis=1)
+    return np.vstack([half, 1 - half])
+
+
+def p_values(
+    pool: Floats, upper_only: Mask, spans: Sequence[tuple[int, int]], blocks: Ints, draws: Ints
+) -> Floats:
+    """(1 + draws, spans): the p-value of the pool's last member over each span of measures.
+
+    The first row counts every member once. The others weigh whole blocks of the chains as `draws`
+    says, which keeps the likeness of neighbouring plans.
     """
     ranking, count = rank(pool), int(blocks.max()) + 1
-    weights = np.ones((1 + resamples, count + 1), np.int32)
-    chances = np.full(count, 1 / count)
-    weights[1:, :count] = np.random.default_rng(0).multinomial(count, chances, resamples)
+    weights = np.ones((1 + len(draws), count + 1), np.int32)
+    weights[1:, :count] = draws
     block = np.append(blocks, count).astype(np.uint8)  # the plan is a block of its own
     in_order = block[ranking.order]
 

@@ -5,13 +5,21 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-from scipy.special import betaincinv
+from scipy.special import betaincinv, expit, logit
 
 from districtlens.analysis.batches import batch_blocks
 from districtlens.analysis.ensemble import Ensemble
 from districtlens.analysis.entries import Entry
-from districtlens.analysis.extremeness import RESAMPLES, chain_blocks, p_values
+from districtlens.analysis.extremeness import (
+    HALVINGS,
+    RESAMPLES,
+    chain_blocks,
+    halved,
+    p_values,
+    resampled,
+)
 from districtlens.analysis.refusals import Withheld, far_out_of_balance, imbalance, refusals
+from districtlens.arrays import Floats
 from districtlens.measures.families import Scores
 from districtlens.measures.tally import Tallies
 
@@ -22,7 +30,7 @@ Call = Literal["extreme outlier", "outlier", "borderline", "not an outlier"]
 @dataclass(frozen=True)
 class PValue:
     p: float
-    low: float  # a 95% interval for what another run of this length would give
+    low: float  # an interval, aimed at 95%, for what another run of this length would give
     high: float
     at_floor: bool  # the ensemble is too small to tell how much smaller it is
 
@@ -63,13 +71,13 @@ class Verdict:
     both_ways: tuple[PValue, PValue] | None = None
     # Where it is far out of balance: the p-value once balanced, and the share of people moved.
     balanced: tuple[PValue, float] | None = None
-    borderline_as_it_is: bool = False  # though withheld, because it is not once balanced
+    unsettled: bool = False  # withheld because one reading is borderline and the other is not
     reason: str = ""  # why it is withheld, and what to do: whatever follows "No verdict on X:"
 
     @property
     def borderline(self) -> bool:
         """Whether a longer run may settle it."""
-        return self.borderline_as_it_is or self.call == "borderline"
+        return self.unsettled or self.call == "borderline"
 
     @property
     def call(self) -> str:
@@ -103,8 +111,9 @@ def judge(ensemble: Ensemble, entry: Entry) -> Verdict:
                 f"and the call depends on that. As it is: {overall.call}, {overall}. With "
                 f"{nearest.moved:.1%} of the people moved to balance it: {moved.call}, {moved}"
             )
-            reason, close = imbalance(ensemble, entry, why), overall.call == "borderline"
-            return Verdict("out of balance", reason=reason, borderline_as_it_is=close)
+            calls = [overall.call, *[moved.call] * ensemble.sample.independent]
+            reason = imbalance(ensemble, entry, why)
+            return Verdict("out of balance", reason=reason, unsettled="borderline" in calls)
     return Verdict(None, overall, families, both_ways, balanced)
 
 
@@ -127,7 +136,9 @@ def calibrate(
         np.array([measure.upper_only for measure in measures]),
         spans,
         blocks,
-        0 if sample.independent else resamples,
+        halved(blocks, min(resamples, HALVINGS))
+        if sample.independent
+        else resampled(blocks, resamples),
     )
     results = []
     for (first, last), column in zip(spans, table.T, strict=True):
@@ -138,10 +149,25 @@ def calibrate(
         if sample.batches:
             ends = [min(column[0] + wider * (end - column[0]), 1.0) for end in ends]
         elif sample.independent:
-            ends = binomial_interval(round(column[0] * (ensemble.size + 1)) - 1, ensemble.size)
+            ends = _interval_of_draws(column[0], column[1:], ensemble.size)
         p, low, high = np.maximum([column[0], *ends], floor).tolist()
         results.append(PValue(p, min(low, p), max(high, p), bool(column[0] <= floor)))
     return results[-1], dict(zip(names, results, strict=False))
+
+
+def _interval_of_draws(p: float, of_halves: Floats, plans: int) -> list[float]:
+    """The exact binomial interval, widened by how much random halves of the plans disagree.
+
+    It alone would take the order of extremeness as known. That order rests on tail counts of a few
+    plans, which is where most of the difference between two runs comes from.
+    """
+    low, high = binomial_interval(round(p * (plans + 1)) - 1, plans)
+    odds = logit(np.minimum(np.append(p, of_halves), 1 - 1 / plans))
+    first, second = odds[1:].reshape(2, -1)
+    # Two whole runs differ by half the variance that two halves do.
+    between_runs = np.sqrt(np.mean((first - second) ** 2) / 2) if len(first) else 0
+    ends = expit(odds[0] + 1.96 * between_runs * np.array([-1, 1])).tolist()
+    return [min(low, ends[0]), max(high, ends[1])]
 
 
 def binomial_interval(count: int, plans: int) -> list[float]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
-from districtlens.analysis.extremeness import chain_blocks, p_values
+from districtlens.analysis.extremeness import chain_blocks, p_values, resampled
 from districtlens.analysis.standing import boxes
 from districtlens.lessons.grids import Grid, Pause, Result, chain
 from districtlens.sampling.kernels.random import generator
@@ -28,7 +28,9 @@ def neutral_trials(pause: Pause, districts: int, seed: int) -> Result:
         pause()
         tails.append(np.minimum((neutral <= plan).mean(axis=0), (neutral >= plan).mean(axis=0)))
         pool = np.ascontiguousarray(np.vstack([neutral, plan]).T)
-        calibrated.append(p_values(pool, two_sided, [(0, districts)], blocks, 0)[0, 0])
+        calibrated.append(
+            p_values(pool, two_sided, [(0, districts)], blocks, resampled(blocks, 0))[0, 0]
+        )
     return {
         "boxes": boxes(neutral.T),
         "accused": accused,

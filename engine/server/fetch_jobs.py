@@ -22,6 +22,8 @@ from districtlens.study.study import Study
 
 REPORT_SECONDS = 0.25
 
+SETTING_UP = "Downloaded. Laying the plan on the map, which can take a minute the first time"
+
 
 class Record(BaseModel):
     """What was asked for beyond the study's own needs, and how far the job has got."""
@@ -94,7 +96,7 @@ def perform(home: Path, ticket: Ticket, allowance: Callable[[], int]) -> None:
                 wanted, study.path, settings.downloads(), report, study.cache, record.with_blocks
             )
         study.require_room()
-        report("Setting up the study", 1.0)
+        report(SETTING_UP, 1.0)
         study.edit(lambda now: _unless_changed(before, after, now))
         if record.then_run:
             with suppress(InputError):  # the pages say what is wrong, beside the way to mend it

@@ -15,7 +15,7 @@ from districtlens.pages.shared.drafts import Change
 from districtlens.pages.shared.session import panel, workspace
 from districtlens.pages.shared.text import plain, problems, show_problem
 from districtlens.server import quotes
-from districtlens.server.fetch_jobs import FetchJob, Record
+from districtlens.server.fetch_jobs import SETTING_UP, FetchJob, Record
 from districtlens.server.studies import StudyFolder
 from districtlens.study.editing import with_plan, with_section, without_plan
 from districtlens.study.sources import PlanSource
@@ -108,7 +108,7 @@ def wait_for_files(folder: StudyFolder) -> None:
 
 @panel(every=0.4)
 def _bar(job: FetchJob) -> None:
-    place, record = job.place, job.record or Record(doing="Setting up the study", fraction=1)
+    place, record = job.place, job.record or Record(doing=SETTING_UP, fraction=1)
     if place is None:
         st.rerun()
     doing = f"Waiting for a turn: you are {ordinal(place)} in line" if place else record.doing

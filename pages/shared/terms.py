@@ -19,6 +19,6 @@ def explain_terms(study: Study, *texts: object, aside: bool = False) -> None:
     glossary = st.session_state.setdefault("glossary", Glossary(study))
     if terms := (deepcopy(glossary) if aside else glossary).new_in(*texts):
         said = (f"**{plain(term)}**: {plain(meaning)}." for term, meaning in terms.items())
-        words, link = st.columns([6, 1], gap="xsmall", vertical_alignment="center")
-        words.caption(" ".join(said))
-        link.page_link("pages/methods.py", label="Methods", icon=":material/menu_book:")
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            st.caption(" ".join(said), width="stretch")
+            st.page_link("pages/methods.py", label="Methods", icon=":material/menu_book:")

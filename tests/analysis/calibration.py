@@ -87,3 +87,17 @@ def p_values_of(results, plans):
     return np.array(
         [calibrate(results.ensemble, one, tuple(results.families), 0)[0].p for one in each]
     )
+
+
+def across_runs(ensemble, runs, size):
+    """The long-run p of each spare plan that is near the line, with its p in each short run."""
+    order, families = (
+        np.random.default_rng(0).permutation(ensemble.size),
+        tuple(ensemble.scorer.families),
+    )
+    whole = ensemble.take(np.sort(order[: runs * size]))
+    short = [ensemble.take(np.sort(rows)) for rows in np.split(order[: runs * size], runs)]
+    for row in order[runs * size :]:
+        plan = {key: values[[row]] for key, values in ensemble.plain_scores.items()}
+        if (long_run := calibrate(whole, plan, families, 0)[0].p) < 0.4:
+            yield from ((long_run, calibrate(each, plan, families)[0]) for each in short)

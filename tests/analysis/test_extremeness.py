@@ -3,7 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from districtlens.analysis.extremeness import BLOCKS, chain_blocks, least_extreme, p_values
+from districtlens.analysis.extremeness import (
+    BLOCKS,
+    chain_blocks,
+    least_extreme,
+    p_values,
+    resampled,
+)
 from districtlens.analysis.standing import stand
 from districtlens.measures.catalogue import Measure
 
@@ -34,7 +40,7 @@ def test_p_values_and_their_resamples_match_the_definition(seed, measures, plans
     upper_only, blocks = rng.random(measures) < 0.3, np.arange(plans) * 2 // plans
     spans = [(0, measures), (measures - 1, measures)]
     noisy = pool + rng.normal(0, 1e-14, pool.shape)  # sums that differ only by rounding are ties
-    table = p_values(noisy, upper_only, spans, blocks, 6)
+    table = p_values(noisy, upper_only, spans, blocks, resampled(blocks, 6))
     for column, (first, last) in zip(table.T, spans, strict=True):
         rows, upper = pool[first:last], upper_only[first:last]
         assert column[0] == pytest.approx(obvious_p(rows, upper))

@@ -8,13 +8,13 @@ from districtlens.analysis.likeness import differences
 from districtlens.analysis.results import Results
 from districtlens.analysis.sensitivity import VariantRow, sensitivity_table
 from districtlens.analysis.unit_view import line_frequency
-from districtlens.analysis.verdict import PValue, judge, p_text
+from districtlens.analysis.verdict import PValue, binomial_interval, judge, p_text
 from districtlens.data.inputs import Plan, Portions, TotalsPlan
 from districtlens.errors import InputError
 from districtlens.reporting import wording
 from districtlens.runs.folder import RunFolder
 from districtlens.runs.opening import open_results
-from tests.analysis.calibration import independent_plans, p_values_of, planted
+from tests.analysis.calibration import across_runs, independent_plans, p_values_of, planted
 from tests.toy_state import summary, toy_study
 
 
@@ -175,3 +175,14 @@ def test_a_precincts_view_and_the_frequency_of_lines(results):
     assert view.district(unit) == "2"
     cut_edges = results.ensemble.scores["cut_edges"][rows]
     assert line_frequency(results.ensemble).sum() == pytest.approx(cut_edges.mean())
+
+
+def test_the_interval_of_independent_plans_allows_for_what_differs_between_runs(toy, tmp_path):
+    results = toy.run(toy_study(method="cooled-recom", steps=1630, sweeps=4), tmp_path)
+    found = list(across_runs(results.ensemble, 8, 800))
+    binomial = [binomial_interval(round(each.p * 801) - 1, 800) for _, each in found]
+    covered = np.mean([each.low <= long_run <= each.high for long_run, each in found])
+    by_binomial = np.mean(
+        [low <= p <= high for (p, _), (low, high) in zip(found, binomial, strict=True)]
+    )
+    assert len(found) > 200 and by_binomial < 0.7 and covered > 0.85

@@ -1,4 +1,4 @@
-"""Real states: python -m tests.benchmarks.verdicts [runs | scoring | errors | cooled]"""
+"""Real states: python -m tests.benchmarks.verdicts [runs | scoring | errors | cooled | intervals]"""
 
 import sys
 import time
@@ -7,9 +7,11 @@ import numpy as np
 from gerrytools import scoring
 
 from districtlens.analysis.results import scorer_for
+from districtlens.analysis.verdict import binomial_interval
 from districtlens.cores import core_count
 from districtlens.sampling.kernels.random import generator
 from tests.analysis.calibration import (
+    across_runs,
     calls_on,
     independent_plans,
     p_values_of,
@@ -155,8 +157,28 @@ def cooled_errors():
             row(title, f"{neutral.sum()} of {len(neutral):,}", f"{winning:.0%}", *cells)
 
 
+def intervals():
+    table(
+        "Chamber", "Interval holds the long-run p", "The binomial one does", "Firm calls reversed"
+    )
+    for name in ("AL congress", "MD senate"):
+        study = chamber(*name.split()).replace(sampler={"method": "cooled-recom", "steps": 2150})
+        rates = []
+        for long_run, p in across_runs(timed_run(setup_of(study), 2)[0].ensemble, 8, 1000):
+            low, high = binomial_interval(round(p.p * 1001) - 1, 1000)
+            reversed_ = p.call != "borderline" and p.outlier != (long_run < 0.05)
+            rates.append((p.low <= long_run <= p.high, low <= long_run <= high, reversed_))
+        row(name, *(f"{rate:.1%}" for rate in np.mean(rates, axis=0)))
+
+
 if __name__ == "__main__":
-    parts = {"runs": runs, "scoring": scoring_speed, "errors": errors, "cooled": cooled_errors}
+    parts = {
+        "runs": runs,
+        "scoring": scoring_speed,
+        "errors": errors,
+        "cooled": cooled_errors,
+        "intervals": intervals,
+    }
     for part in sys.argv[1:] or parts:
         parts[part]()
         print()

@@ -25,8 +25,10 @@ def evidence(results: Results, plan: str) -> str:
     elif worth is not None:
         text += f", worth about {int(worth):,} independent ones"
     if overall and overall.low < overall.high:
-        kind = "exact 95%" if ensemble.sample.independent else "95%"
-        text += f". The {kind} interval for p is {p_text(overall.low)} to {p_text(overall.high)}"
+        ends = f"{p_text(overall.low)} to {p_text(overall.high)}"
+        if ensemble.sample.independent:
+            return f"{text}. Another run would usually give p from {ends}."
+        text += f". The 95% interval for p is {ends}"
     return text + "."
 
 
