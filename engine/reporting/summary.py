@@ -25,7 +25,7 @@ from districtlens.runs.side_runs import folder_of, lacking
 from districtlens.sampling.setup import Setup
 from districtlens.storage import FORMAT_VERSION, fingerprint, write_text
 
-SUMMARY_VERSION = 3  # raise it when a key is added or a sentence reworded: replays compare both
+SUMMARY_VERSION = 4  # raise it when a key is added or a sentence reworded: replays compare both
 
 
 def execute(

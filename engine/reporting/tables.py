@@ -7,6 +7,7 @@ import pandas as pd
 from districtlens.analysis.ensemble import Ensemble
 from districtlens.analysis.likeness import like_for_like
 from districtlens.analysis.results import Results
+from districtlens.analysis.seat_effect import seat_effect
 from districtlens.analysis.standing import Standing
 from districtlens.analysis.verdict import PValue, Verdict, p_text
 from districtlens.arrays import Floats
@@ -100,6 +101,10 @@ def screening_table(results: Results) -> Any:
             "Verdict": verdict.call.capitalize(),
             **_p_cells("p-value", verdict.overall),
         }
+        if effect := None if results.awaits(plan) else seat_effect(results, plan):
+            row[f"Extra seats for {wording.supporters(effect.parties[0])}"] = round(
+                effect.effect, 1
+            )
         if results.main.fits:
             row["Neutral plans like"] = (
                 None if results.awaits(plan) else results.for_plan(plan).setup.like

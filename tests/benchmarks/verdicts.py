@@ -1,4 +1,4 @@
-"""Real states: python -m tests.benchmarks.verdicts [runs | scoring | errors | cooled | intervals]"""
+"""Real states: python -m tests.benchmarks.verdicts [runs|scoring|errors|cooled|intervals]"""
 
 import sys
 import time
