@@ -16,6 +16,7 @@ from districtlens.sampling.kernels.ledger import Ledger
 from districtlens.search.measures import share_rule
 from districtlens.search.objectives import Criterion, View
 from districtlens.search.plans import as_plan, entry_of
+from districtlens.storage import fingerprint
 
 MOST_AIMS = 16  # each slows every move, so only the ranks furthest out get one
 TAILS = (0.003, 0.25)  # an attempt leaves out between so much of the neutral plans at either end
@@ -27,6 +28,7 @@ class Typical(Criterion):
     families: tuple[Family, ...]  # those behind the verdict
     neutral: Floats  # (families × ranks, plans), each row sorted
     given: Floats  # the same ranks of the plan to change
+    judged: dict[str, bool]  # by district totals, as attempts keep coming back to the same plans
 
     @classmethod
     def of(cls, results: Results, name: str) -> Self:
@@ -38,7 +40,12 @@ class Typical(Criterion):
         neutral = np.vstack([each.ranked(results.ensemble.scores) for each in families])
         given = np.concatenate([each.ranked(entry.scores)[:, 0] for each in families])
         return cls(
-            results=results, families=families, neutral=np.sort(neutral), given=given, floor=0
+            results=results,
+            families=families,
+            neutral=np.sort(neutral),
+            given=given,
+            judged={},
+            floor=0,
         )
 
     def for_attempt(self, start: Ledger, random: np.random.Generator) -> Self:
@@ -71,9 +78,11 @@ class Typical(Criterion):
 
     def _is_typical(self, entry: Entry) -> bool:
         """The verdict itself decides. It is slow, so a rough one comes first."""
-        names, ensemble = tuple(each.name for each in self.families), self.results.ensemble
-        rough = calibrate(ensemble, entry.scores, names, resamples=0)[0]
-        return rough.call == "not an outlier" and judge(ensemble, entry).call == rough.call
+        if (key := fingerprint(entry.totals)) not in self.judged:
+            names, ensemble = tuple(each.name for each in self.families), self.results.ensemble
+            rough = calibrate(ensemble, entry.scores, names, resamples=0)[0].call
+            self.judged[key] = rough == "not an outlier" and judge(ensemble, entry).call == rough
+        return self.judged[key]
 
     def _entry(self, ledger: Ledger) -> Entry:
         setup = self.results.setup

@@ -46,13 +46,13 @@ def test_no_click_in_either_tab_loses_work(page, workspace, tmp_path):
 
     expect(page.get_by_role("checkbox", name="Twin")).to_be_checked()
     for name in ("Mine", "Mayor"):
-        page.get_by_text(name, exact=True).click()
+        page.get_by_test_id("stCheckbox").get_by_text(name, exact=True).click()
         settle(page)
     assert names(folder.study.plans) == ["a", "b", "more.csv:a"]
     assert (names(folder.study.groups), folder.study.elections) == (["Twin"], ())
     page.reload()
     for name in ("Mine", "Mayor"):
-        page.get_by_text(name, exact=True).click()
+        page.get_by_test_id("stCheckbox").get_by_text(name, exact=True).click()
         settle(page)
     assert names(folder.study.groups + folder.study.elections) == ["Twin", "Mine", "Mayor"]
 
