@@ -87,7 +87,7 @@ def _affordable(recipe: Recipe, seconds: float) -> int:
 
 def _pace(recipe: Recipe) -> Pace:
     cost = _cost(recipe, sweeps_of(recipe)) / recipe.tuning.get("yield", 1)
-    return Pace(1, 0, cost, budget=22, least_budget=320, segment_scale=2)
+    return Pace(1, 0, cost, budget=18, least_budget=320, segment_scale=2)
 
 
 def _unaimed_plans(recipe: Recipe, rng: Array) -> Array:
