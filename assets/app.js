@@ -57,6 +57,7 @@ history.pushState = (state, title, address) => {
 };
 
 const asked = new Set();
+let lastSave = Promise.resolve();
 
 /** Fetch a download and save it. It is read to its end, so it never holds a connection open. */
 export async function save(address, name) {
@@ -72,6 +73,8 @@ export async function save(address, name) {
       return;
     }
     const href = URL.createObjectURL(await response.blob());
+    // Chromium drops the eleventh download of a second without a word, so they take turns.
+    await (lastSave = lastSave.then(() => new Promise((resolve) => setTimeout(resolve, 150))));
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 600_000);
   } catch {

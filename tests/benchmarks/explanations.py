@@ -22,6 +22,7 @@ from districtlens.runs.folder import RunFolder
 from districtlens.runs.pool import local_pool
 from districtlens.runs.side_runs import explaining
 from districtlens.sampling.setup import set_up
+from districtlens.study.file import map_paths
 from tests.analysis import planted
 from tests.analysis.calibration import independent_plans
 from tests.analysis.planted import drawn_under, majorities, nudged, pushed, seats_for
@@ -81,8 +82,9 @@ def _nine_majorities():
         Plan(name, scope.plan.labels, scope.widen(scope.districts[plan]))
         for name, plan in drawn.items()
     ]
-    study = inputs.study.replace(
-        plans=[*inputs.study.plans, *({"name": name, "column": "-"} for name in drawn)],
+    study = map_paths(inputs.study, lambda path: str(DATA / path))
+    study = study.replace(
+        plans=[*study.plans, *({"name": name, "column": "-"} for name in drawn)],
         side_runs={"fit_each_plan": False, "explain": list(drawn)},
     )
     return set_up(replace(inputs, study=study, plans=(*inputs.plans, *plans)), DATA)

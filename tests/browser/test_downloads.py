@@ -25,8 +25,10 @@ def test_every_download_of_a_real_state_in_one_browser(page, workspace, data, tm
     buttons = page.locator('[class*="st-key-save-"] button:visible').all()
     arrived = []
     page.on("download", lambda download: arrived.append(download))
-    for button in buttons:  # without waiting for any
-        button.click()
+    for button in buttons:  # without waiting for any file
+        # On a busy server, Streamlit can drop a click that follows another within an instant.
+        with page.expect_request("**/download/*"):
+            button.click()
     wait_until(lambda: page.wait_for_timeout(50) or len(arrived) == len(buttons), "every file")
     files = [download.path() for download in arrived]
     # A browser has six connections to a site, and a large answer left unread holds one.
