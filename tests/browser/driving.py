@@ -115,16 +115,17 @@ def visiting(browser, url, size=(1366, 768)):
 def settle(page, seconds=120):
     """Wait until the script has been at rest for a moment, and check that it did not fail."""
     # Counted in looks, not in time, because a busy machine can stall the browser itself.
-    page.evaluate("window.looksAtRest = 0")
+    # Each wait has a count of its own, so a page that loads anew meanwhile just starts it again.
     page.wait_for_function(
-        """() => {
+        """count => {
             const app = document.querySelector('[data-testid="stApp"]');
             const resting = app?.dataset.testScriptState === "notRunning"
                 && app.dataset.testConnectionState === "CONNECTED"
                 && !document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
-            window.looksAtRest = resting ? (window.looksAtRest ?? 0) + 1 : 0;
-            return window.looksAtRest > 14;
+            window[count] = resting ? (window[count] ?? 0) + 1 : 0;
+            return window[count] > 14;
         }""",
+        arg=f"looksAtRest{time.monotonic_ns()}",
         timeout=seconds * 1000,
         polling=25,
     )
