@@ -247,7 +247,11 @@ def withheld_columns(study: Study) -> set[str]:
     read = [plan.column for plan in study.plans if not plan.path]
     read += [study.units.id, study.units.county, study.units.merge_column]
     read += [each.id for each in study.tables] + [each.column for each in study.rules.regions]
-    folded = {column.casefold() for column in read if column}
+    read += [study.units.population]
+    read += [column for each in study.groups for column in (each.count, each.of)]
+    read += [column for each in study.elections for column in each.votes.values()]
+    parts = (part for name in read if name for part in (name, *name.split(" + ")))
+    folded = {part.strip().casefold() for part in parts}
     return {column for column in study.removed_columns if column.casefold() not in folded}
 
 

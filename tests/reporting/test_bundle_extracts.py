@@ -64,7 +64,9 @@ def test_a_removed_plan_that_was_a_column_is_blank_in_the_bundle(toy, tmp_path, 
         drafted[["ID", "DRAFT"]].to_csv(tmp_path / "more.csv", sep=";", index=False)
         tables = [{"path": str(tmp_path / "more.csv")}]
     study = toy_study(str(file), steps=300).replace(tables=tables)
-    for name, column in (("Draft", "draft"), ("Twin", "ROWS")):
+    # The last three were picked by mistake, and the study still counts them.
+    for column in ("draft", "ROWS", "POP", "BVAP", "PD"):
+        name = f"From {column}"
         study = without_plan(with_plan(study, PlanSource(name=name, column=column)), name)
     districtlens.run(study, progress=False).export("bundle", tmp_path / "bundle.zip")
     replayed = districtlens.run(tmp_path / "bundle.zip", progress=False)
