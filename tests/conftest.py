@@ -8,6 +8,8 @@ from districtlens.data.sources.addresses import BASES
 
 # No test can reach a publisher: one that downloads starts a mirror, and sets these again.
 os.environ.update(dict.fromkeys(BASES, "no-mirror:"))
+# Compiled code checks its indices only when asked to. Child processes inherit the request.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -11,13 +11,12 @@ from districtlens.server.gate import COOKIE
 from districtlens.server.workspaces import Workspace
 from districtlens.study.file import map_paths
 from tests.benchmarks.common import DATA, row, table
-from tests.browser.driving import Server, chromium, go_to, settle, visit, visiting
+from tests.browser.driving import Server, chromium, nav_link, settle, visit, visiting
 from tests.real_states import north_carolina, pennsylvania, virginia
 
 VERDICT = '[class*="st-key-verdict-"] h3'
 LONG = 900_000  # milliseconds
 READING = 8  # seconds that a visitor spends on the first page
-RESTING = 0.35  # seconds of quiet that `settle` waits for
 
 
 @contextmanager
@@ -34,9 +33,8 @@ def timed(page, click, until=None):
     click()
     if until:
         page.locator(until).first.wait_for(timeout=LONG)
-    else:
-        settle(page)
-    return time.perf_counter() - began - (0 if until else RESTING)
+    rested = 0 if until else settle(page)
+    return time.perf_counter() - began - rested
 
 
 def try_example(visitor, pause):
@@ -72,7 +70,7 @@ def run_to_verdict(page):
     def run():
         page.get_by_text("Start the run").click()
         page.locator(".st-key-progress").wait_for()
-        page.get_by_test_id("stSidebarNavLink").filter(has_text="Findings").click()
+        nav_link(page, "Findings").click()
 
     return timed(page, run, VERDICT)
 
@@ -130,10 +128,7 @@ def findings():
                 f"Findings, 20,000 plans of 100 districts: {title}", f"{timed(page, prepare()):.2f}"
             )
         for title in ("Maps", "Checks"):
-            row(
-                f"…opening {title}",
-                f"{timed(page, lambda title=title: go_to(page, title)) - RESTING:.2f}",
-            )
+            row(f"…opening {title}", f"{timed(page, nav_link(page, title).click):.2f}")
 
 
 if __name__ == "__main__":

@@ -82,12 +82,19 @@ def chromium():
         browser.close()
 
 
+def watched(browser, **options):
+    """A browser's context in whose tabs `settle` works."""
+    context = browser.new_context(**options)
+    context.set_default_timeout(60_000)
+    context.add_init_script(path=Path(__file__).with_name("watcher.js"))
+    return context
+
+
 @contextmanager
 def visiting(browser, url, size=(1366, 768)):
     """A new visitor on the Start page. Any outside request or failed page fails the block."""
     viewport = {"width": size[0], "height": size[1]}
-    context = browser.new_context(base_url=url, viewport=viewport, ignore_https_errors=True)
-    context.set_default_timeout(60_000)
+    context = watched(browser, base_url=url, viewport=viewport, ignore_https_errors=True)
     outside = []
 
     def watch_request(request):
@@ -113,23 +120,15 @@ def visiting(browser, url, size=(1366, 768)):
 
 
 def settle(page, seconds=120):
-    """Wait until the script has been at rest for a moment, and check that it did not fail."""
-    # Counted in looks, not in time, because a busy machine can stall the browser itself.
-    # Each wait has a count of its own, so a page that loads anew meanwhile just starts it again.
-    page.wait_for_function(
-        """count => {
-            const app = document.querySelector('[data-testid="stApp"]');
-            const resting = app?.dataset.testScriptState === "notRunning"
-                && app.dataset.testConnectionState === "CONNECTED"
-                && !document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
-            window[count] = resting ? (window[count] ?? 0) + 1 : 0;
-            return window[count] > 14;
-        }""",
-        arg=f"looksAtRest{time.monotonic_ns()}",
-        timeout=seconds * 1000,
-        polling=25,
-    )
+    """Wait until the script has been at rest for a moment, and check that it did not fail.
+
+    Returns that moment's length in seconds.
+    """
+    # Each wait has a name of its own, so a page that loads anew meanwhile just starts it again.
+    wait, is_over = str(time.monotonic_ns()), "wait => secondsRested(wait)"
+    rested = page.wait_for_function(is_over, arg=wait, timeout=seconds * 1000, polling=25)
     assert not page.locator(FAILURES).count(), "the page failed: see the server's log"
+    return float(str(rested))
 
 
 def visit(page, address):
@@ -138,9 +137,13 @@ def visit(page, address):
     settle(page)
 
 
+def nav_link(page, title):
+    return page.get_by_test_id("stSidebarNavLink").filter(has_text=title)
+
+
 def go_to(page, title):
     """Change page through the navigation."""
-    page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()
+    nav_link(page, title).click()
     expect(page).to_have_title(f"{title} · District Lens")
     settle(page)
 

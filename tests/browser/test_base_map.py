@@ -3,7 +3,7 @@ import re
 import pytest
 
 from districtlens.study.file import write_study
-from tests.browser.driving import drawn_map, expect, map_server, settle, visiting
+from tests.browser.driving import drawn_map, expect, map_server, settle, visiting, watched
 from tests.small_study import precincts, small_study
 
 HOSTILE = "<img src=/x onerror=alert(1)> {{ 6*7 }} </script>"
@@ -37,7 +37,7 @@ def test_a_map_shows_text_as_text_and_reports_clicks(browser, served):
 
 
 def test_the_street_map_is_fetched_only_once_asked_for(browser, served):
-    with browser.new_context() as context:
+    with watched(browser) as context:
         tiles = []
         context.route(
             re.compile("^https:"), lambda route: (tiles.append(route.request.url), route.abort())

@@ -76,7 +76,6 @@ def status(page, address):
 
 def held_back(page, label):
     """Press a download's button, and return the address that the browser would have fetched."""
-    page.wait_for_timeout(500)  # or a second press of one button counts as a double click
     page.route("**/download/*", lambda route: route.abort(), times=1)
     with page.expect_request("**/download/*") as asked:
         press(page, label)
