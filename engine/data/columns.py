@@ -46,12 +46,12 @@ class Columns:
     def names(self) -> list[str]:
         return list(self._sources)
 
-    def add(self, source: ColumnSource, skip: Collection[str] = ()) -> None:
-        """Add a sheet's columns. A name that is taken gains the file's name before it."""
+    def add(self, source: ColumnSource, prefix: str, skip: Collection[str] = ()) -> None:
+        """Add a sheet's columns. A name that is taken gains the prefix before it."""
         taken = {name.casefold() for name in self._sources}
         renamed = []
         for column in (name for name in source.sheet.names if name not in skip):
-            name = f"{source.sheet.file}:{column}" if column.casefold() in taken else column
+            name = f"{prefix}:{column}" if column.casefold() in taken else column
             self._sources[name] = (source, column)
             renamed += [f'"{name}"'] if name != column else []
         if renamed:

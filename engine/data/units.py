@@ -251,7 +251,7 @@ def join(units: Units, table: TableSource) -> Sheet:
     keys = match.sheet.parts(match.column)
     values = match.sheet.table.drop(columns=keys)
     row = id_matching.one_row_each(match, values, len(ids), "different values")
-    units.columns.add(ColumnSource(match.sheet, row), skip=keys)
+    units.columns.add(ColumnSource(match.sheet, row), table.known_as, skip=keys)
     units.columns.readings[table.path] = match.sheet.reading("a table", id=match.column)
     units.columns.notes += units.notes_on(match)
     return sheet
@@ -263,6 +263,6 @@ def _spread(units: Units, table: TableSource, population: str | None) -> None:
     if population is not None and all(map(columns.has, columns.terms(population))):
         people = columns.numbers(population, otherwise=0)
     source, note = spread_over(sheet, units.geography.area, people)
-    columns.add(source)
+    columns.add(source, table.known_as)
     columns.readings[table.path] = sheet.reading("counts to spread over the units")
     columns.notes.append(note)

@@ -28,6 +28,7 @@ from districtlens.study.file import (
     read_study,
     study_paths,
     study_text,
+    with_files_renamed,
     write_study,
 )
 from districtlens.study.study import Study
@@ -104,6 +105,7 @@ def unpack_bundle(data: bytes, folder: Path) -> None:
             study = parse_study(bundle.read("study.toml"), "study.toml")
             if missing := [path for path in study_paths(study) if path not in entries]:
                 raise InputError(f"The bundle lacks {listing(missing)}. Ask for it again.")
+            study = with_files_renamed(study, _safe)
             summary = json.loads(bundle.read("summary.json"))
             claim = ClaimedSummary(study=_identity(study), summary=summary, first_release=False)
             if TESTS in entries:
@@ -114,7 +116,7 @@ def unpack_bundle(data: bytes, folder: Path) -> None:
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
             raise InputError("The bundle is damaged. Download it again.") from None
     write_text(folder / CLAIM, claim.model_dump_json())
-    write_study(map_paths(study, _safe), folder / "study.toml")
+    write_study(study, folder / "study.toml")
 
 
 def _safe(name: str) -> str:

@@ -6,7 +6,7 @@ from districtlens.data.files.names import safe_name
 from districtlens.errors import InputError, counted, listing
 from districtlens.server.studies import StudyFolder, Upload
 from districtlens.server.workspaces import Workspace
-from districtlens.study.file import map_paths, parse_study, study_paths
+from districtlens.study.file import parse_study, study_paths, with_files_renamed
 
 
 def open_uploads(workspace: Workspace, uploads: list[Upload]) -> StudyFolder:
@@ -50,7 +50,7 @@ def _open_study_file(workspace: Workspace, file: Upload, others: list[Upload]) -
         )
     with workspace.building() as folder:
         stored = dict(zip(given, folder.add_files(others), strict=True))
-        folder.save(map_paths(study, lambda path: stored[_last_name(path)]))
+        folder.save(with_files_renamed(study, lambda path: stored[_last_name(path)]))
     return folder
 
 

@@ -81,6 +81,12 @@ def map_paths(study: Study, change: Callable[[str], str]) -> Study:
     return Study.model_validate(visit(study.model_dump(mode="json", exclude_none=True)))
 
 
+def with_files_renamed(study: Study, change: Callable[[str], str]) -> Study:
+    """As `map_paths`, for a change that may reach the files' own names."""
+    tables = [table.moved_to(change(table.path)) for table in study.tables]
+    return map_paths(study, change).replace(tables=tables)
+
+
 def study_paths(study: Study) -> list[str]:
     """Every file that the study names, once each."""
     paths: dict[str, str] = {}

@@ -1,6 +1,7 @@
 """The sections of a study that say where its data comes from."""
 
 import re
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
@@ -70,6 +71,17 @@ class TableSource(FileOptions):
     path: str
     id: str | None = None
     spread: bool = False
+    # What stands before a column's name that is taken, where that is not the file's own name.
+    prefix: str | None = Field(None, exclude_if=lambda prefix: prefix is None)
+
+    @property
+    def known_as(self) -> str:
+        return self.prefix or PurePath(self.path).name
+
+    def moved_to(self, path: str) -> Self:
+        """Its columns keep their names, whatever the file is now called."""
+        is_renamed = PurePath(path).name != self.known_as
+        return self.replace(path=path, prefix=self.known_as if is_renamed else None)
 
 
 class BlockShapes(FileOptions):

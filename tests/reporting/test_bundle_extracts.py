@@ -73,3 +73,21 @@ def test_a_removed_plan_that_was_a_column_is_blank_in_the_bundle(toy, tmp_path, 
     assert replayed.replayed
     for path in study_paths(replayed.study):
         assert "secret" not in read_layer(Path(path)).table.to_csv()
+
+
+@pytest.mark.parametrize("name", ["more.csv", "new & old.csv"])
+@pytest.mark.parametrize("removed", ["", "DRAFT", "{}:DRAFT"])
+def test_columns_called_after_their_table_keep_their_names_and_values(toy, tmp_path, name, removed):
+    units = geopandas.read_file(toy.folder / "toy.geojson")
+    units.assign(DRAFT=units["BLOCKS"]).to_file(tmp_path / "units.geojson")
+    more = units[["ID"]].assign(DRAFT=units["ROWS"], POP=units["POP"])
+    more.to_csv(tmp_path / name, index=False)
+    study = toy_study(str(tmp_path / "units.geojson"), steps=300)
+    study = study.replace(
+        units=study.units.replace(population=f"{name}:POP"), tables=[{"path": str(tmp_path / name)}]
+    )
+    for column in ("DRAFT", f"{name}:DRAFT"):
+        study = with_plan(study, PlanSource(name=column, column=column))
+    study = without_plan(study, removed.format(name))
+    districtlens.run(study, progress=False).export("bundle", tmp_path / "bundle.zip")
+    assert districtlens.run(tmp_path / "bundle.zip", progress=False).replayed

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from districtlens.data.files.names import safe_name
+from districtlens.data.load import load_inputs
 from districtlens.errors import InputError
 from districtlens.server import sharing
 from districtlens.server.tokens import new_token
@@ -142,3 +143,13 @@ def test_two_files_of_one_name_are_not_guessed_between(workspace):
     text = study_text(small_study().replace(plans=plans)).encode()
     with pytest.raises(InputError, match=r"More than one file is called plan\.csv"):
         open_uploads(workspace, [("my.toml", text), ("squares.geojson", b""), ("plan.csv", b"")])
+
+
+def test_a_table_that_is_stored_under_a_safer_name_keeps_its_columns_names(workspace):
+    study, name = small_study(), "new & old.csv"
+    study = study.replace(units=study.units.replace(population=f"{name}:POP"))
+    rows = "ID,POP\n" + "".join(f"p{row}{column},7\n" for row in range(4) for column in range(4))
+    text = study_text(study.replace(tables=[{"path": name}])).encode()
+    files = [("squares.geojson", precincts()), (name, rows.encode()), ("my.toml", text)]
+    folder = open_uploads(workspace, files)
+    assert load_inputs(folder.study, folder.path, folder.cache).population.sum() == 16 * 7

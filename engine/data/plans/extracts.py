@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from districtlens.data.cache import CacheEntry
 from districtlens.data.files.layer import Layer
@@ -15,31 +16,38 @@ from districtlens.study.editing import withheld_columns
 from districtlens.study.sources import PlanSource, TableSource, UnitsSource
 from districtlens.study.study import Study
 
+Source = TypeVar("Source", PlanSource, UnitsSource, TableSource)
+Holder = TypeVar("Holder", UnitsSource, TableSource)
+
 
 def with_extracts(study: Study, inputs: Inputs, folder: Path) -> tuple[Study, dict[str, bytes]]:
     """The study with extracts in place of such files, and the extracts by their paths."""
     extracts: dict[str, bytes] = {}
 
-    def place(path: str | None, layer: Layer) -> dict[str, str | None]:
+    def place(source: Source, layer: Layer) -> Source:
         ending, data = layer_file(layer)
-        extracts[name := f"extract-{len(extracts)}/{Path(str(path)).stem}{ending}"] = data
-        return {"path": name, "layer": None, "crs": None}
+        extracts[name := f"extract-{len(extracts)}/{Path(str(source.path)).stem}{ending}"] = data
+        if isinstance(source, TableSource):
+            source = source.moved_to(name)
+        return source.replace(path=name, layer=None, crs=None)
 
     read: list[Plan | TotalsPlan] = [*inputs.plans, *inputs.totals_plans]
     readings, plans = {plan.name: plan.reading for plan in read}, []
     for plan in study.plans:
         reading = readings.get(plan.name)
         if plan.path and reading and (part := _own_part(plan, reading, folder)):
-            plan = plan.replace(select=None, **place(plan.path, part))
+            plan = place(plan, part).replace(select=None)
         plans.append(plan)
-    withheld, sources = withheld_columns(study), []
-    holding_columns: list[UnitsSource | TableSource] = [study.units, *study.tables]
-    for source in holding_columns:
-        if withheld and (rest := _blanked(source, withheld, folder)):
-            source = source.replace(**place(source.path, rest))
-        sources.append(source)
-    changes = {"plans": plans, "units": sources[0], "tables": sources[1:], "removed_columns": ()}
-    return study.replace(**changes), extracts
+    withheld = withheld_columns(study)
+
+    def blanked(source: Holder) -> Holder:
+        rest = _blanked(source, withheld, folder) if withheld else None
+        return place(source, rest) if rest else source
+
+    # A plain name belongs to the first file that has it, in the order in which they are read.
+    units, in_turn = blanked(study.units), sorted(study.tables, key=lambda table: table.spread)
+    tables = list(map({table: blanked(table) for table in in_turn}.get, study.tables))
+    return study.replace(plans=plans, units=units, tables=tables, removed_columns=()), extracts
 
 
 def _own_part(source: PlanSource, reading: Reading, folder: Path) -> Layer | None:
@@ -61,9 +69,10 @@ def _own_part(source: PlanSource, reading: Reading, folder: Path) -> Layer | Non
 
 
 def _blanked(source: UnitsSource | TableSource, columns: set[str], folder: Path) -> Layer | None:
-    """The layer with nothing in those columns. None if it has none of them."""
-    file = folder / str(source.path)
-    layer = read_layer(file, source.layer, source.crs)
-    own = (find_name(name.removeprefix(f"{file.name}:"), list(layer.table)) for name in columns)
-    blank = dict.fromkeys(filter(None, own), "")
+    """The layer with nothing in those columns, which it strikes off. None if it has none."""
+    layer = read_layer(folder / str(source.path), source.layer, source.crs)
+    prefix = f"{source.known_as}:" if isinstance(source, TableSource) else ""
+    own = {name: find_name(name.removeprefix(prefix), list(layer.table)) for name in columns}
+    columns -= {name for name in own if own[name]}
+    blank = dict.fromkeys(filter(None, own.values()), "")
     return replace(layer, table=layer.table.assign(**blank)) if blank else None
