@@ -95,8 +95,9 @@ def test_every_import_is_a_declared_dependency():
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git", "editable"])
 def test_the_library_the_command_and_the_app_work_once_installed(
-    origin, source, wheel, browser, tmp_path
+    origin, source, wheel, browser, tmp_path, monkeypatch
 ):
+    monkeypatch.delenv("NUMBA_BOUNDSCHECK")  # the kernels as users get them
     # The new environment borrows this one's dependencies, which would take minutes to fetch again.
     environment = tmp_path / "venv"
     venv.create(environment, symlinks=os.name != "nt")
