@@ -46,6 +46,13 @@ class PValue:
             return "extreme outlier"
         return "outlier" if self.outlier else "not an outlier"
 
+    def agrees_with(self, other: "PValue") -> bool:
+        """The same call, or calls that only the luck of the draw sets apart."""
+        if self.call.removeprefix("extreme ") == other.call.removeprefix("extreme "):
+            return True
+        within = self.low <= other.p <= self.high and other.low <= self.p <= other.high
+        return within and self.outlier == other.outlier
+
     def __str__(self) -> str:
         return f"p {'≤' if self.at_floor else '='} {p_text(self.p)}"
 
@@ -106,7 +113,7 @@ def judge(ensemble: Ensemble, entry: Entry) -> Verdict:
         scores = entry.scorer.score(Tallies(nearest.totals[None], {}, np.zeros(1)))
         moved, _ = calibrate(ensemble, scores, judged)
         balanced = (moved, nearest.moved)
-        if moved.call.removeprefix("extreme ") != overall.call.removeprefix("extreme "):
+        if not moved.agrees_with(overall):
             why = (
                 f"and the call depends on that. As it is: {overall.call}, {overall}. With "
                 f"{nearest.moved:.1%} of the people moved to balance it: {moved.call}, {moved}"
@@ -114,6 +121,9 @@ def judge(ensemble: Ensemble, entry: Entry) -> Verdict:
             calls = [overall.call, *[moved.call] * ensemble.sample.independent]
             reason = imbalance(ensemble, entry, why)
             return Verdict("out of balance", reason=reason, unsettled="borderline" in calls)
+        if moved.call == "borderline":  # the weaker call stands
+            ends = {"low": min(overall.low, moved.low), "high": max(overall.high, moved.high)}
+            overall = PValue(overall.p, **ends, at_floor=overall.at_floor)
     return Verdict(None, overall, families, both_ways, balanced)
 
 
@@ -156,16 +166,15 @@ def calibrate(
 
 
 def _interval_of_draws(p: float, of_halves: Floats, plans: int) -> list[float]:
-    """The exact binomial interval, widened by how much random halves of the plans disagree.
+    """The exact binomial interval, widened by how far random halves of the plans stray from p.
 
     It alone would take the order of extremeness as known. That order rests on tail counts of a few
     plans, which is where most of the difference between two runs comes from.
     """
     low, high = binomial_interval(round(p * (plans + 1)) - 1, plans)
     odds = logit(np.minimum(np.append(p, of_halves), 1 - 1 / plans))
-    first, second = odds[1:].reshape(2, -1)
-    # Two whole runs differ by half the variance that two halves do.
-    between_runs = np.sqrt(np.mean((first - second) ** 2) / 2) if len(first) else 0
+    # A half strays from the whole as the whole does from all plans. Two runs differ by twice that.
+    between_runs = np.sqrt(2 * np.mean((odds[1:] - odds[0]) ** 2)) if len(of_halves) else 0
     ends = expit(odds[0] + 1.96 * between_runs * np.array([-1, 1])).tolist()
     return [min(low, ends[0]), max(high, ends[1])]
 

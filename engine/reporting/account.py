@@ -20,7 +20,7 @@ from districtlens.study.study import Study
 
 INDEPENDENT = (
     "Each plan was drawn afresh, so none depends on another and each counts in full. The interval "
-    "for p is the exact binomial one, widened by how much random halves of the plans disagree."
+    "for p is the exact binomial one, widened by how far it strays in random halves of the plans."
 )
 
 

@@ -109,3 +109,22 @@ def test_figures_that_could_be_misquoted_are_qualified(results):
     extreme = {key: np.array([9.0]) for key in entry.scores if "." in key}
     longer.entries["Rows"] = replace(entry, scores=entry.scores | extreme)
     assert tables.screening_table(longer)["p-value is"].tolist() == ["at most", "about"]
+
+
+@pytest.mark.parametrize(
+    ("as_it_is", "balanced", "call"),
+    [
+        ((0.006, 0.001, 0.036), (0.01, 0.002, 0.054), "borderline"),
+        ((0.01, 0.002, 0.054), (0.006, 0.001, 0.036), "borderline"),
+        ((0.006, 0.001, 0.02), (0.03, 0.025, 0.04), "extreme outlier"),
+        ((0.17, 0.08, 0.23), (0.07, 0.02, 0.1), "out of balance"),
+        ((0.04, 0.02, 0.049), (0.06, 0.03, 0.1), "out of balance"),
+    ],
+)
+def test_calls_that_differ_by_the_luck_of_the_draw_are_borderline(
+    with_plan, monkeypatch, as_it_is, balanced, call
+):
+    nudged = with_plan(np.where((COLUMN == 8) & (ROW > 7), 4, BLOCKS))
+    readings = iter([(PValue(*each, False), {}) for each in (as_it_is, balanced)])
+    monkeypatch.setattr("districtlens.analysis.verdict.calibrate", lambda *_: next(readings))
+    assert judge(nudged.ensemble, nudged.entries["Mine"]).call == call

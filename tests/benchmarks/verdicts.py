@@ -161,7 +161,7 @@ def intervals():
     table(
         "Chamber", "Interval holds the long-run p", "The binomial one does", "Firm calls reversed"
     )
-    for name in ("AL congress", "MD senate"):
+    for name in ("AL congress", "SC senate", "MD senate", "AL house"):
         study = chamber(*name.split()).replace(sampler={"method": "cooled-recom", "steps": 2150})
         rates = []
         for long_run, p in across_runs(timed_run(setup_of(study), 2)[0].ensemble, 8, 1000):
