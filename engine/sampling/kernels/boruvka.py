@@ -52,14 +52,12 @@ def new_contraction(problem: Problem, patch: Patch) -> Contraction:
 def list_edges(problem: Problem, patch: Patch, work: Contraction) -> None:
     """Prepare a new patch."""
     count = word(0)
-    for node in range(patch.size[0]):
-        unit = patch.unit[node]
-        for slot in range(problem.first[unit], problem.first[unit + 1]):
-            beside = patch.node[problem.neighbours[slot]] - 1
-            work.ends[count, 0], work.ends[count, 1] = node, beside
-            surcharge = signed(problem.surcharge[slot] * (1 << WEIGHT_BITS))
-            work.base_key[count] = word(surcharge) << word(EDGE_BITS) | count
-            count += word(beside > node)
+    for slot in range(word(patch.first[patch.size[0]])):
+        node, beside = patch.owner[slot], patch.neighbours[slot]
+        work.ends[count, 0], work.ends[count, 1] = node, beside
+        surcharge = signed(problem.surcharge[patch.map_slot[slot]] * (1 << WEIGHT_BITS))
+        work.base_key[count] = word(surcharge) << word(EDGE_BITS) | count
+        count += word(beside > node)
     work.edge_count[0] = count
 
 

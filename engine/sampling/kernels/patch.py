@@ -17,6 +17,8 @@ class Patch(NamedTuple):
     people: Ints  # per node
     first: Ints  # the patch's own adjacency, laid out like Graph's
     neighbours: Ints
+    owner: Ints  # per entry of `neighbours`: the node whose neighbour it is
+    map_slot: Ints  # and its place among the whole map's neighbours
     parent: Ints  # per node; the tree
     order: Ints  # every node, each before its parent; the root is last
     beneath: Ints  # per node: the people in its subtree
@@ -25,7 +27,7 @@ class Patch(NamedTuple):
 
 
 def new_patch(problem: Problem) -> Patch:
-    room = len(problem.population) + 1
+    room, slots = len(problem.population) + 1, len(problem.neighbours) + 1
     # Small node numbers keep a whole patch in the processor's fastest cache.
     index = np.uint16 if room < 2**16 - 1 else np.uint32
     return Patch(
@@ -33,7 +35,9 @@ def new_patch(problem: Problem) -> Patch:
         node=np.zeros(room, index),
         people=np.zeros(room, np.int64),
         first=np.zeros(room, np.uint32),
-        neighbours=np.zeros(len(problem.neighbours) + 1, index),
+        neighbours=np.zeros(slots, index),
+        owner=np.zeros(slots, index),
+        map_slot=np.zeros(slots, np.uint32),
         parent=np.zeros(room, index),
         order=np.zeros(room, index),
         beneath=np.zeros(room, np.int64),
@@ -49,24 +53,28 @@ def merge(problem: Problem, plan: Array, patch: Patch, start: int, other: int) -
         patch.node[patch.unit[node]] = 0
     own = plan[start]
     patch.unit[0], patch.node[start] = start, 1
-    node, size, slots, one = word(0), word(1), word(0), word(1)
+    node, size, found, numbered, one = word(0), word(1), word(0), word(0), word(1)
+    # A ring of nodes at a time. Always write, and advance only when the write counts: a branch
+    # here is a coin toss.
     while node < size:
-        unit = word(patch.unit[node])
-        patch.people[node] = problem.population[unit]
-        # Always write, and advance only when the write counts: a branch here is a coin toss.
-        for slot in range(word(problem.first[unit]), word(problem.first[unit + one])):
-            beside = problem.neighbours[slot]
+        while node < size:
+            unit = word(patch.unit[node])
+            patch.people[node] = problem.population[unit]
+            for slot in range(word(problem.first[unit]), word(problem.first[unit + one])):
+                district = plan[problem.neighbours[slot]]
+                patch.owner[found], patch.map_slot[found] = node, slot
+                found += word((district == own) | (district == other))
+            node += one
+            patch.first[node] = found
+        while numbered < found:
+            beside = problem.neighbours[patch.map_slot[numbered]]
             number = word(patch.node[beside])
-            inside = word((plan[beside] == own) | (plan[beside] == other))
-            unseen = inside & word(number == 0)
+            unseen = word(number == 0)
             patch.unit[size] = beside
             size += unseen
             number |= size & -unseen
-            patch.node[beside] = number
-            patch.neighbours[slots] = number - one
-            slots += inside
-        node += one
-        patch.first[node] = slots
+            patch.node[beside], patch.neighbours[numbered] = number, number - one
+            numbered += one
     patch.size[0] = size
 
 
