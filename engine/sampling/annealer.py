@@ -21,7 +21,7 @@ from districtlens.sampling.kernels.bounds import (
     SPLITS,
 )
 from districtlens.sampling.kernels.contiguity import new_search
-from districtlens.sampling.kernels.cooling import Stage, cool
+from districtlens.sampling.kernels.cooling import cool, new_stage
 from districtlens.sampling.kernels.ledger import Ledger, Problem
 from districtlens.sampling.kernels.parts import separate_parts
 from districtlens.sampling.kernels.problem import breach_of, figures
@@ -122,5 +122,4 @@ class Annealer:
 
     def _cool(self, problem: Problem, ledger: Ledger, weights: Floats, rng: Array) -> None:
         trees = self._trees._replace(minimum=bool(problem.surcharge.any()))
-        stage = Stage(weights, self._flips, np.zeros(problem.districts, np.bool_))
-        cool(problem, ledger, trees, self._search, stage, rng)
+        cool(problem, ledger, trees, self._search, new_stage(problem, weights, self._flips), rng)

@@ -10,6 +10,7 @@ import pytest
 
 from districtlens.sampling.annealer import Annealer, rising_weights
 from districtlens.sampling.kernels.bounds import DISTRICTS, SPLITS
+from districtlens.sampling.kernels.ledger import new_ledger
 from districtlens.sampling.kernels.problem import Bound, with_strengths
 from districtlens.sampling.kernels.random import generator
 from tests.sampling import exact
@@ -73,15 +74,26 @@ def with_rest_staying(moves):
     return moves + np.diag(1 - moves.sum(axis=1))
 
 
-def recom_sweep(weights, tree, strength, trees):
+def seams(plan, weights, least):
+    """The chance of each pair of districts, from the weights of the edges between them."""
+    too_split, short = misses(plan) * weights > 0
+    found = Counter()
+    for a, b in combinations(plan, 2):
+        for u, v in nx.edge_boundary(NETWORK, a, b):
+            pieces = sum(piece(part, COUNTY[u]) > 0 for part in plan)
+            promise = 1 / (pieces - 1) if COUNTY[u] == COUNTY[v] else least
+            found[a, b] += max(promise, least) if too_split and not short else 1
+    return {pair: weight / found.total() for pair, weight in found.items()}
+
+
+def recom_sweep(weights, tree, strength, trees, least=0.1):
     moves = np.zeros((len(PLANS),) * 2)
     for row, plan in enumerate(PLANS):
-        for a, b in combinations(plan, 2):
-            if seam := nx.cut_size(NETWORK, a, b):
-                for sides, chance in within(a | b, tree, strength, trees).items():
-                    new = plan - {a, b} | sides
-                    chance *= accepted(weights @ (misses(new) - misses(plan)))
-                    moves[row, PLANS.index(new)] += seam / exact.cut_edges(plan) * chance
+        for (a, b), picked in seams(plan, weights, least).items():
+            for sides, chance in within(a | b, tree, strength, trees).items():
+                new = plan - {a, b} | sides
+                chance *= accepted(weights @ (misses(new) - misses(plan)))
+                moves[row, PLANS.index(new)] += picked * chance
     return np.linalg.matrix_power(with_rest_staying(moves), 3)
 
 
@@ -155,3 +167,14 @@ def test_gentle_cooling_has_its_law_and_no_near_one():
     assert fits(counts, cooled_law(gentle))
     assert not fits(counts, cooled_law(0.7 * gentle))
     assert not fits(counts, cooled_law(gentle, tidiness=0))
+
+
+def test_pairs_are_picked_for_the_splits_that_they_could_mend():
+    """Flips would blur the difference, so there are none."""
+    weights, annealer, rng = np.array([[0.3, 1.0]]), Annealer(PROBLEM, flips=False), generator(1)
+    start = next(plan for plan in PLANS if misses(plan)[0] and not misses(plan)[1])
+    labels = np.array([next(d for d, part in enumerate(start) if u in part) for u in range(9)])
+    plans = [annealer.cool(new_ledger(PROBLEM, labels), weights, rng).plan for _ in range(12_000)]
+    laws = (recom_sweep(weights[0], "minimum", STRENGTH, 3, least) for least in (0.1, 1))
+    own, blind = (dict(zip(PLANS, law[PLANS.index(start)], strict=True)) for law in laws)
+    assert fits(count_plans(np.array(plans)), own) and not fits(count_plans(np.array(plans)), blind)

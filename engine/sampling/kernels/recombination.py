@@ -29,37 +29,37 @@ def recombine(
 ) -> tuple[int, int, int]:
     """Redraw one pair of districts. Return them and how many units moved, or -1 if stuck."""
     for _ in range(PAIRS_PER_STEP if ledger.cut_edges[0] else 0):
-        a, b, moved = propose(
-            problem, ledger, tree_sampler, uniform_pairs, signed(TREES_PER_PAIR), rng
-        )
+        unit, b = pick_pair(problem, ledger, uniform_pairs, rng)
+        a = signed(ledger.plan[unit])
+        moved = redraw_pair(problem, ledger, tree_sampler, unit, b, signed(TREES_PER_PAIR), rng)
         if moved >= 0:
             return a, b, moved
     return 0, 0, -1
 
 
 @inlined
-def propose(
+def redraw_pair(
     problem: Problem,
     ledger: Ledger,
     tree_sampler: TreeSampler,
-    uniform_pairs: bool,
+    unit: int,
+    b: int,
     trees: int,
     rng: Array,
-) -> tuple[int, int, int]:
-    """Like `recombine`, but with one pair only, and at most so many trees."""
-    unit, b = pick_pair(problem, ledger, uniform_pairs, rng)
+) -> int:
+    """Cut a unit's district and `b` anew. Return the units moved, or -1 if so many trees fail."""
     a = signed(ledger.plan[unit])
     prepare_trees(problem, ledger.plan, tree_sampler, unit, b)
     low, high = pair_window(problem, ledger, a, b)
     if not find_cuts(tree_sampler, low, high, trees, rng):
-        return a, b, -1
+        return -1
     choose_cut(problem, tree_sampler.patch, low, high, rng)
     if problem.seats[a] == problem.seats[b]:
-        return a, b, apply_cut(problem, ledger, tree_sampler.patch, a, b)
+        return apply_cut(problem, ledger, tree_sampler.patch, a, b)
     # The marked side fits `a`. If the other does too, each is as likely to take its seats.
     either = fits(_people_unmarked(tree_sampler.patch), low, high)
     marked = b if either and below(rng, 2) else a
-    return a, b, assign_sides(problem, ledger, tree_sampler.patch, marked, a + b - marked)
+    return assign_sides(problem, ledger, tree_sampler.patch, marked, a + b - marked)
 
 
 @inlined
