@@ -43,7 +43,7 @@ def follow_address(names_study: bool) -> None:
     """
     state = st.session_state
     state.pop("_shown", None)
-    if "_switch" in state:
+    if switched := "_switch" in state:
         study_id, carried = state["_switch"]
         for key in set(state) - {"study"}:  # nothing typed for one study may reach another
             del state[key]
@@ -57,7 +57,7 @@ def follow_address(names_study: bool) -> None:
         return
     if state["_open"] and "study" not in state and "study" not in st.query_params:
         state["study"] = st.query_params["study"] = state["_open"]
-    elif state.get("study") == "":  # coming from an address that names none
+    elif state.get("study") == "" and not switched:  # coming from an address that names none
         state["study"] = st.query_params.get("study") or state["_open"]
     # Only a widget's query parameter survives a change of page. The style sheet hides it.
     wanted = st.sidebar.text_input("Open study", key="study", bind="query-params")

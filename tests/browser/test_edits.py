@@ -76,7 +76,8 @@ def test_no_click_in_either_tab_loses_work(page, workspace, tmp_path):
     page.get_by_role("button", name="More").click()
     page.get_by_role("menuitem", name="Delete").click()
     press(page.get_by_role("dialog"), "Delete")
-    assert not workspace.studies()
+    assert not workspace.studies() and "study=" not in page.url
+    expect(page.get_by_role("button", name="Undo")).to_be_visible(timeout=5000)
     page.reload()
     press(page, "Recently removed")
     press(page, "Put back")
