@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-from scipy.special import betaincinv, expit, logit
+from scipy.special import betaincinv
 
 from districtlens.analysis.batches import batch_blocks
 from districtlens.analysis.ensemble import Ensemble
@@ -172,10 +172,11 @@ def _interval_of_draws(p: float, of_halves: Floats, plans: int) -> list[float]:
     plans, which is where most of the difference between two runs comes from.
     """
     low, high = binomial_interval(round(p * (plans + 1)) - 1, plans)
-    odds = logit(np.minimum(np.append(p, of_halves), 1 - 1 / plans))
-    # A half strays from the whole as the whole does from all plans. Two runs differ by twice that.
-    between_runs = np.sqrt(2 * np.mean((odds[1:] - odds[0]) ** 2)) if len(of_halves) else 0
-    ends = expit(odds[0] + 1.96 * between_runs * np.array([-1, 1])).tolist()
+    # A half strays from the whole as the whole does from all plans. Two runs differ by twice that
+    # variance. Cube roots make the spread of a small count nearly normal (Wilson and Hilferty).
+    strays = np.cbrt(of_halves) - np.cbrt(p)
+    between_runs = np.sqrt(2 * np.mean(strays**2)) if len(strays) else 0
+    ends = np.clip(np.cbrt(p) + 1.96 * between_runs * np.array([-1, 1]), 0, 1) ** 3
     return [min(low, ends[0]), max(high, ends[1])]
 
 
