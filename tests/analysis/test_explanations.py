@@ -60,7 +60,8 @@ def test_party_blind_least_changes_to_a_gerrymander_are_explained_by_cores(tmp_p
 
 def test_a_gerrymander_that_obeys_both_rules_survives_both(under_the_rule, tmp_path):
     earlier = under_the_rule[1]
-    plan = pushed(seats_for(1), earlier, 1, majorities(2) | {"min_core_retention": 0.7}, earlier)
+    rules = majorities(2) | {"min_core_retention": 0.7}
+    plan = pushed(seats_for(1), earlier, 1, rules, earlier, bursts=3000)
     _, found = explained({"Plan": plan}, ["group_districts", "cores", "all"], tmp_path, earlier)
     assert len(found["Plan"]) == 3
     for each in found["Plan"].values():

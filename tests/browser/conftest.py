@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from districtlens.server.gate import COOKIE
+from districtlens.server.queue import cancel_under
 from districtlens.server.workspaces import Workspace
 from tests.browser.driving import Server, chromium, visiting
 
@@ -25,6 +26,7 @@ def new_visitor(browser, server):
     logged = server.log.stat().st_size
     with ExitStack() as visitors:
         yield lambda **options: visitors.enter_context(visiting(browser, server.url, **options))
+        cancel_under(server.home, server.home / "workspaces")  # or a failed test's run would go on
         log = server.log.read_bytes()[logged:].decode(errors="replace")
         assert "A page failed" not in log, log
 

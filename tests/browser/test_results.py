@@ -59,16 +59,21 @@ def run_to_findings(page):
 
 def charts(page):
     """Each chart's title, traces and shapes, as the browser holds them."""
-    expect(page.locator(".js-plotly-plot .gtitle").first).to_be_visible()
-    return page.locator(".js-plotly-plot").evaluate_all(
-        """plots => plots.map(plot => ({
-            title: plot.querySelector(".gtitle").textContent,
-            shapes: plot.layout.shapes,
-            traces: plot._fullData.map(trace => Object.fromEntries(
-                ["type", "name", "y", "lowerfence", "upperfence"].map(key =>
-                    [key, typeof trace[key] == "object" ? Array.from(trace[key]) : trace[key]]))),
-        }))"""
-    )
+    # In one look, since a chart of a run under way is redrawn from time to time.
+    return page.wait_for_function(
+        """() => {
+            const plots = [...document.querySelectorAll(".js-plotly-plot")];
+            const drawn = plots.length && plots.every(plot => plot.querySelector(".gtitle"));
+            return drawn && plots.map(plot => ({
+                title: plot.querySelector(".gtitle").textContent,
+                shapes: plot.layout.shapes,
+                traces: plot._fullData.map(trace => Object.fromEntries(
+                    ["type", "name", "y", "lowerfence", "upperfence"].map(key =>
+                        [key, typeof trace[key] == "object" ? Array.from(trace[key]) : trace[key]]
+                ))),
+            }));
+        }"""
+    ).json_value()
 
 
 def saved(page, button, path):

@@ -23,7 +23,7 @@ def last(setup, **goal):
 
 def test_louisiana_has_two_compact_majority_black_districts(real_setup):
     setup = real_setup(chamber("LA", "congress", 20, population_tolerance=0.01, counties="ignore"))
-    inputs, plans = setup.inputs, last(setup, most="BVAP.over_50", effort=0.2).assignment[None]
+    inputs, plans = setup.inputs, last(setup, most="BVAP.over_50").assignment[None]
     assert_valid(inputs.geography.graph, inputs.population, plans, 6, 0.01)
     black, adults = (np.bincount(plans[0], each) for each in inputs.counts.T[1:3])
     assert np.count_nonzero(black > adults / 2) == 2
