@@ -59,6 +59,7 @@ def test_virginia(run, real_setup, data, tmp_path):
     assert np.abs(shared.shares("BVAP") - official.shares("BVAP")).mean() < 0.01
 
 
+@pytest.mark.long
 def test_north_carolina(run, data):
     results = run(north_carolina(counties="ignore", population_tolerance=0.01), min_steps=40_000)
     assert_like_reference(results, data / "reference/north_carolina_pres16.csv", 762)
@@ -71,6 +72,7 @@ def test_north_carolina(run, data):
     assert results.standing("Judges", "President 2016.seats").tail > 0.5
 
 
+@pytest.mark.long
 def test_pennsylvania(run, data):
     results = run(pennsylvania(counties="ignore", population_tolerance=0.01), steps=50_000)
     assert_like_reference(results, data / "reference/pennsylvania_pres16.csv", 1874)

@@ -16,8 +16,10 @@ from pathlib import Path
 
 import pytest
 
+from districtlens.processes import is_held
+from districtlens.server.queue import Queue
 from districtlens.study.file import write_study
-from tests.browser.driving import ROOT, Server, expect, go_to, press, visiting
+from tests.browser.driving import ROOT, Server, expect, go_to, press, visiting, wait_until
 from tests.small_study import precincts, small_study
 
 NOT_SHIPPED = {
@@ -93,9 +95,16 @@ def test_every_import_is_a_declared_dependency():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("origin", ["wheel", "git", "editable"])
+@pytest.mark.parametrize(
+    ("origin", "with_example"),
+    [
+        ("wheel", False),
+        ("editable", False),
+        pytest.param("git", True, marks=pytest.mark.long),  # it must compile every kernel afresh
+    ],
+)
 def test_the_library_the_command_and_the_app_work_once_installed(
-    origin, source, wheel, browser, tmp_path, monkeypatch
+    origin, with_example, source, wheel, browser, tmp_path, monkeypatch
 ):
     monkeypatch.delenv("NUMBA_BOUNDSCHECK")  # the kernels as users get them
     # The new environment borrows this one's dependencies, which would take minutes to fetch again.
@@ -131,14 +140,15 @@ def test_the_library_the_command_and_the_app_work_once_installed(
     with server, visiting(browser, server.url) as page:
         button = page.get_by_role("button", name="Try the example")
         expect(button).to_have_css("color", "rgb(31, 42, 51)")  # our config was read
-        if origin == "wheel":  # the worker too; once is enough, as it must compile afresh
+        wait_until(lambda: is_held(Queue(server.home).worker_lock), "the worker")
+        if with_example:
             button.click()
             expect(page.get_by_text("is an extreme outlier").first).to_be_visible(timeout=300_000)
         else:
             press(page, "Upload your files")
             go_to(page, "Methods")
 
-    # Only the wheel's kernels have been compiled, so the others open a stored run.
+    # A run compiles its kernels afresh for each place that they are installed in. Once is enough.
     shutil.copytree(ROOT / "tests/runs/stored/format-1", tmp_path / "stored")
     (stored,) = tmp_path.glob("stored/runs/*")
     call = "run('study.toml')" if origin == "wheel" else f"open_run({str(stored)!r})"

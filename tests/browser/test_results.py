@@ -129,7 +129,7 @@ def test_virginia_from_upload_to_findings(page, data, tmp_path):
     expect(drawn_map(page)).to_be_visible()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_north_carolina_with_an_election_and_a_plan_added_afterwards(page, data, tmp_path):
     steps.upload_units(page, data / "north-carolina/nc_precincts.zip")
     for other in ("BVAP", "Senate 2016", "Governor 2016"):  # leaving the reference's one election

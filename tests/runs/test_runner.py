@@ -157,7 +157,7 @@ def test_a_long_run_is_analysed_on_an_even_spread_of_its_plans(toy, tmp_path, mo
     assert np.array_equal(again.totals, ensemble.sample.tallies.totals)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="forks, to spare fifty start-ups")
 def test_fifty_kills_at_random_moments_change_nothing(tmp_path):
     command = [sys.executable, "-m", "tests.runs.killing", str(tmp_path)]

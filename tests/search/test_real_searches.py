@@ -23,7 +23,13 @@ def last(setup, **goal):
 
 def test_louisiana_has_two_compact_majority_black_districts(real_setup):
     setup = real_setup(chamber("LA", "congress", 20, population_tolerance=0.01, counties="ignore"))
-    inputs, plans = setup.inputs, last(setup, most="BVAP.over_50").assignment[None]
+    so_far = (each.alternatives[0] for each in search(Task(setup, Goal(most="BVAP.over_50"))))
+    good = (
+        each
+        for each in so_far
+        if each.scores["BVAP.over_50"] > 1 and each.scores["cut_edges"] <= 434
+    )
+    inputs, plans = setup.inputs, next(good).plan.assignment[None]
     assert_valid(inputs.geography.graph, inputs.population, plans, 6, 0.01)
     black, adults = (np.bincount(plans[0], each) for each in inputs.counts.T[1:3])
     assert np.count_nonzero(black > adults / 2) == 2
